@@ -1,0 +1,1 @@
+"""Exact kernels, Gaussian processes and activation moments of infinitely wide networks."""

@@ -1,0 +1,1 @@
+"""What the pages and the `nngp` command share. Nothing here is a public interface."""
