@@ -1,0 +1,140 @@
+"""Exact solves from A = Uᵀ U, with one triangle stored and factorised in place.
+
+U is a list of panels, each holding a run of columns from the top row down to the diagonal. A new
+panel is the kernel's own output, overwritten by forward substitution with the panels before it.
+So nearly all the work is matrix products, no array comes near the 2³¹ entries at which LAPACK's
+indices end, and no single call is long enough to hold up Ctrl-C.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from nngp_core import _memory, _tiles, progress
+from nngp_core._kernel import Kernel
+from nngp_core._system import VANISHED, smallest_jitter
+from nngp_core._types import Array
+
+_WIDTH = 1024
+# A pivot this far below its diagonal entry is rounding error, even if it happens to be positive.
+_SMALLEST_PIVOT = 1e-12
+_JITTER_FACTORS = (0.0, 1.0, 1e2, 1e4)
+
+
+@dataclass(frozen=True)
+class Cholesky:
+    """Factorise the kernel matrix: exact, in n³/3 operations and 4 n² bytes."""
+
+    def _prepare(self, kernel: Kernel, x: Array, noise_variance: float) -> "_Factor":
+        _memory.require(
+            memory_needed(x),
+            f"the Cholesky factor of {len(x):,} points",
+            "use solver=ConjugateGradients(), whose memory is linear in n, or fewer points",
+        )
+        diagonal = kernel.diag(x) + noise_variance
+        floor = np.sqrt(np.maximum(_SMALLEST_PIVOT * diagonal, VANISHED * _SMALLEST_PIVOT))
+        for factor in _JITTER_FACTORS:
+            jitter = factor * smallest_jitter(diagonal)
+            if panels := _factorise(kernel, x, noise_variance + jitter, floor):
+                return _Factor(kernel, x, panels, jitter)
+        raise ValueError(
+            f"the kernel is not positive semi-definite on x: even with {jitter:.3g} added to its "
+            "diagonal the matrix has no Cholesky factor"
+        )
+
+
+def memory_needed(x: Array) -> int:
+    """Return the bytes of the triangle, a batch of predictions and the kernel's copy of `x`."""
+    n = len(x)
+    return 4 * n * n + 12 * n * min(n, _WIDTH) + x.nbytes
+
+
+@dataclass(frozen=True, eq=False)
+class _Factor:
+    """The `System` that `Cholesky` prepares."""
+
+    kernel: Kernel
+    x: Array
+    panels: list[Array]
+    jitter: float
+    batch_size: int = _WIDTH
+
+    def solve(self, y: Array) -> tuple[Array, None]:
+        weights = y.copy()
+        _forward(self.panels, weights)
+        for panel in reversed(self.panels):
+            above, corner, rows = _parts(panel)
+            weights[rows] = _divide(corner, weights[rows], transposed=False)
+            weights[: rows.start] -= above @ weights[rows]
+        return weights, None
+
+    def predict(self, x: Array, weights: Array) -> Array:
+        return _tiles.product(self.kernel, x, self.x, weights)
+
+    def split(self, columns: Array) -> tuple[Array, Array]:
+        _forward(self.panels, columns)
+        return columns, columns
+
+    def log_determinant(self) -> tuple[float, float]:
+        pivots = np.concatenate([_parts(panel)[1].diagonal() for panel in self.panels])
+        return 2 * float(np.log(pivots).sum()), 0.0
+
+    def inverse_diagonal(self) -> Array:
+        n = len(self.x)
+        diagonal = np.empty(n)
+        for index, panel in enumerate(self.panels):
+            rows = _parts(panel)[2]
+            left = n - rows.start
+            with progress.part(1 - (left / n) ** 3, 1 - (1 - rows.stop / n) ** 3):
+                # These columns of U⁻ᵀ are zero above `rows`, so only the trailing factor acts.
+                columns = np.eye(left, panel.shape[1])
+                _forward([later[rows.start :] for later in self.panels[index:]], columns)
+                diagonal[rows] = np.einsum("ij,ij->j", columns, columns)
+        return diagonal
+
+
+def _factorise(kernel: Kernel, x: Array, shift: float, floor: Array) -> list[Array] | None:
+    """Return the panels of k(x, x) + shift I, or None once a pivot is not above its `floor`."""
+    panels: list[Array] = []
+    for rows in _tiles.spans(len(x), _WIDTH):
+        with progress.part((rows.start / len(x)) ** 3, (rows.stop / len(x)) ** 3):
+            with progress.part(0.0, 0.3):
+                panel = kernel(x[: rows.stop], x[rows]) if panels else kernel(x[rows])
+            above, corner, _ = _parts(panel)
+            if panels:
+                with progress.part(0.3, 1.0):
+                    _forward(panels, above)
+                corner -= above.T @ above
+        corner.flat[:: len(corner) + 1] += shift
+        lower, failed = lapack.dpotrf(corner.T, lower=True, overwrite_a=True)
+        if failed or not np.all(lower.diagonal() > floor[rows]):
+            return None
+        corner[:] = lower.T
+        panels.append(panel)
+    return panels
+
+
+def _forward(panels: list[Array], columns: Array) -> None:
+    """Overwrite `columns` with U⁻ᵀ columns."""
+    for panel in panels:
+        above, corner, rows = _parts(panel)
+        if rows.start:
+            columns[rows] -= above.T @ columns[: rows.start]
+        columns[rows] = _divide(corner, columns[rows], transposed=True)
+        progress.report((rows.stop / len(columns)) ** 2)
+
+
+def _parts(panel: Array) -> tuple[Array, Array, slice]:
+    """Return a panel's rectangle, the triangle on the diagonal below it, and that one's rows."""
+    rows = slice(len(panel) - panel.shape[1], len(panel))
+    return panel[: rows.start], panel[rows], rows
+
+
+def _divide(upper: Array, columns: Array, *, transposed: bool) -> Array:
+    """Return upper⁻¹ columns, or upper⁻ᵀ columns. May overwrite `columns`."""
+    # BLAS is column-major: posing the transposed problem spares it a copy of both arrays.
+    solved: Array = blas.dtrsm(
+        1.0, upper.T, columns.T, side=1, lower=True, trans_a=transposed, overwrite_b=True
+    )
+    return solved.T
