@@ -1,0 +1,46 @@
+"""The `nngp` command. What is slow to import is imported by the command that needs it."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"nngp {version('nngp-explorer')}")
+        raise typer.Exit
+
+
+@app.callback(invoke_without_command=True)
+def serve(
+    context: typer.Context,
+    port: Annotated[
+        int | None,
+        typer.Option(min=1, max=65535, help="Port to serve on.", show_default="first free from 8501"),
+    ] = None,
+    address: Annotated[
+        str, typer.Option(help="Address to listen on; 0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+    _version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Explore infinitely wide neural networks. Without a command, serve the dashboard."""
+    if context.invoked_subcommand is not None:
+        return
+    from streamlit.web.cli import main as streamlit
+
+    options = [f"--server.address={address}", *([f"--server.port={port}"] if port else [])]
+    streamlit(["run", str(_router()), *options], prog_name="streamlit")
+
+
+def _router() -> Path:
+    """Return app.py, which has the pages and the theme beside it: in a wheel, or in a checkout."""
+    package = Path(__file__).parent
+    installed = package / "site" / "app.py"
+    return installed if installed.exists() else package.parent / "app.py"

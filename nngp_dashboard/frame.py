@@ -1,0 +1,105 @@
+"""What surrounds every page: controls, title and notices before it; presets and formulas after."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import streamlit as st
+from streamlit.navigation.page import Page as Link
+
+from nngp_dashboard import browser, escape, heavy, visit
+from nngp_dashboard.catalogue import PAGES, Page
+from nngp_dashboard.controls import Control
+from nngp_dashboard.settings import Settings
+
+
+@contextmanager
+def around(page: Page, links: Mapping[Page, Link]) -> Iterator[None]:
+    """Frame the script that runs inside the block. Its ValueError becomes a sentence."""
+    st.set_page_config(f"{page.title} · NNGP Explorer", layout="wide", initial_sidebar_state=270)
+    state, unknown = _take_in(page)
+    settings, replaced = state.choices.read(page)
+    # Fixed places, so that nothing is drawn anew because something above it came or went.
+    status, stage, presets, below = (
+        st.container(key=key) for key in ("status", "stage", "presets", "below")
+    )
+    run = visit.Run(page, links, settings, state.edit, status, below)
+    visit.current.set(run)
+    with stage, heavy.watching():
+        _open(run, state.choices.query(page), unknown + replaced)
+        try:
+            yield
+        except ValueError as error:
+            st.info(escape.markdown(f"Nothing to draw here: {error}."))
+    with presets:
+        _offer_presets(run, state.runs)
+    _close(run)
+
+
+def _take_in(page: Page) -> tuple[visit.Visit, list[str]]:
+    """Apply the link that the visitor came by, or what they have changed since the last run."""
+    notices = []
+    if (state := st.session_state.get("visit")) is None:
+        state = visit.Visit()
+        notices = state.choices.update(page, st.query_params.to_dict())
+        st.session_state["visit"] = state
+    edit = browser.last_edit()
+    if edit and edit["id"] != state.edit:
+        if edit["page"] == page.name:
+            state.choices.update(page, edit["changes"])
+        state.edit = edit["id"]
+    state.runs += 1
+    return state, notices
+
+
+def _open(run: visit.Run, query: str, notices: list[str]) -> None:
+    lesson, settings = run.page.lesson, run.settings
+    view = next((view for view in lesson.views if view.name == settings.view), None)
+    shown = (*lesson.controls, *(view.controls if view else ()))
+    with st.sidebar:
+        # Buttons go last, below what they act on.
+        widgets = sorted((_widget(c, settings) for c in shown), key=lambda w: w["kind"] == "seed")
+        browser.mount("panel", page=run.page.name, query=query, edit=run.edit, controls=widgets)
+    browser.mount(
+        "heading",
+        title=run.page.title,
+        tabs=_widget(lesson.all_controls["view"], settings) if view else None,
+        notices=notices,
+    )
+    st.markdown(f"{lesson.intro.strip()} {view.intro.strip() if view else ''}")
+
+
+def _offer_presets(run: visit.Run, count: int) -> None:
+    lesson = run.page.lesson
+    controls = lesson.all_controls
+    defaults = {name: control.default for name, control in controls.items()}
+    values = {name: run.settings[control] for name, control in controls.items()}
+    presets = [
+        {
+            "title": preset.title,
+            "why": preset.why,
+            "source": preset.source,
+            "changes": dict.fromkeys(controls) | lesson.texts(preset),
+            "active": values == {**defaults, **preset.values},
+        }
+        for preset in lesson.presets
+    ]
+    browser.mount("presets", presets=presets, page=run.page.name, edit=run.edit, run=count)
+
+
+def _close(run: visit.Run) -> None:
+    with st.expander("The formulas", key="formulas", on_change="rerun") as fold:
+        if fold.open:
+            st.markdown(run.page.lesson.formulas)
+    if run.snippet:
+        with st.expander("The same in Python", key="snippet", on_change="rerun") as fold:
+            if fold.open:
+                st.code(run.snippet)
+    following = PAGES[(PAGES.index(run.page) + 1) % len(PAGES)]
+    lead = "Next" if following.url else "Back to the start"
+    st.page_link(run.links[following], label=f"{lead}: **{following.title}**. {following.summary} →")
+
+
+def _widget(control: Control[Any], settings: Settings) -> dict[str, object]:
+    value = control.format(settings[control])
+    return {"name": control.name, "label": control.label, "value": value, **control.widget()}

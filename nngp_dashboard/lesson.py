@@ -1,0 +1,83 @@
+"""What a page says and offers, as plain data."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from nngp_dashboard.controls import Choice, Control
+
+
+@dataclass(frozen=True)
+class View:
+    """A tab above the figure: its name in the URL, what to look at, and its further controls."""
+
+    name: str
+    title: str
+    intro: str
+    controls: tuple[Control[Any], ...] = ()
+
+
+@dataclass(frozen=True)
+class Preset:
+    """A button that sets `values`, by URL name, and returns the page's other controls to default.
+
+    One that reproduces a figure of a source names it in `source`, as "Figure 5".
+    """
+
+    title: str
+    why: str
+    values: Mapping[str, object]
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A page's words and controls. `intro` and `formulas` are Markdown with $LaTeX$.
+
+    On a page with views, the open view's intro follows the lesson's, which may be empty.
+    """
+
+    intro: str
+    controls: tuple[Control[Any], ...]
+    presets: tuple[Preset, ...]
+    formulas: str
+    views: tuple[View, ...] = ()
+
+    @cached_property
+    def all_controls(self) -> dict[str, Control[Any]]:
+        """The controls of every view by name, with the choice of view among them."""
+        tabs = {view.name: view.title for view in self.views}
+        choice = [Choice("view", "View", self.views[0].name, tabs)] if tabs else []
+        further = [control for view in self.views for control in view.controls]
+        return {control.name: control for control in (*choice, *self.controls, *further)}
+
+    def texts(self, preset: Preset) -> dict[str, str]:
+        """Return a preset's values as they stand in a URL."""
+        return {name: self.all_controls[name].format(v) for name, v in preset.values.items()}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A live number under the figure, with its standard error if it was measured."""
+
+    label: str
+    value: float | str
+    error: float | None = None
+    unit: str = ""
+
+    def __str__(self) -> str:
+        if isinstance(self.value, str):
+            return self.value
+        error = "" if self.error is None else f" ± {_digits(self.error, 2)}"
+        return f"{_digits(self.value, 4)}{error}{self.unit}"
+
+
+def _digits(number: float, count: int) -> str:
+    if math.isinf(number):
+        return "∞" if number > 0 else "−∞"
+    if number == round(number) and abs(number) < 1e6:
+        return f"{round(number):,}".replace("-", "−")
+    mantissa, _, exponent = f"{number:.{count}g}".partition("e")
+    return (mantissa + (f" × 10<sup>{int(exponent)}</sup>" if exponent else "")).replace("-", "−")

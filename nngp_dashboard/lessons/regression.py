@@ -1,0 +1,136 @@
+"""The lesson of /regression."""
+
+import textwrap
+
+from nngp_dashboard.controls import Choice, Pairs, Points, Slider, by_ratio, evenly
+from nngp_dashboard.lesson import Lesson, Preset, View
+from nngp_dashboard.observations import COSINE, NILE, Observations, Scale
+from nngp_dashboard.settings import NETWORK, NOISE, SEED, Settings
+
+DATA_SETS = {"cosine": COSINE, "nile": NILE}
+
+POINTS = Points("points", "Observations", None, most=120, bound=10_000)
+DATA = Choice(
+    "data", "Data", "cosine", {"cosine": "damped cosine", "nile": "flow of the Nile"}, clears=(POINTS,)
+)
+SIGNAL = Slider("signal", "Signal σ<sub>p</sub>", 1.0, evenly(0.05, 4, 0.05))
+LENGTH = Slider("length_scale", "RBF length scale ℓ", 0.4, by_ratio(0.03, 10))
+
+_GESTURES = "**Click to add an observation, drag one to move it, click one to remove it.**"
+
+LESSON = Lesson(
+    intro="",
+    controls=(DATA, POINTS, *NETWORK, NOISE, SIGNAL, SEED),
+    views=(
+        View(
+            "posterior",
+            "Before and after",
+            "Before any data, the network could be any function on the left. Bayes' rule keeps "
+            "those that pass near the observations, and at infinite width it does so exactly. "
+            + _GESTURES,
+        ),
+        View(
+            "steps",
+            "Step by step",
+            "Functions drawn from the prior, functions drawn from the posterior, and the summary "
+            "of all such draws. They agree where there are data and part company elsewhere. "
+            + _GESTURES,
+        ),
+        View(
+            "rbf",
+            "Against RBF",
+            "The same observations under the usual smooth kernel. Far from the data it returns to "
+            "its prior mean, while a ReLU network carries straight on. The higher log evidence "
+            "marks the kernel that expected these data more. " + _GESTURES,
+            controls=(LENGTH,),
+        ),
+    ),
+    presets=(
+        Preset(
+            "Fifteen noisy points",
+            "Prior, posterior and band, with a noise variance of 0.002 and a signal variance of 0.8.",
+            {"view": "steps", "noise": 0.044721, "signal": 0.894427},
+            source="Figure 8",
+        ),
+        Preset(
+            "Two answers to one question",
+            "Two observations disagree at x = 0. The function's band is narrow there; only the "
+            "band for observations has room for both.",
+            {"points": ((-1.0, 0.0), *[(0.0, y) for y in (-0.5, 0.5)], (1.0, 0.0)), "noise": 0.4},
+        ),
+        Preset(
+            "Beyond the data",
+            "Four points on a slope. The network extends the trend; the RBF kernel forgets it.",
+            {"view": "rbf", "points": ((-0.6, -0.4), (-0.2, -0.15), (0.2, 0.1), (0.6, 0.4))},
+        ),
+        Preset(
+            "The year the Nile fell",
+            "Real data with a step near 1898. Steep tanh units can jump; a smooth kernel has to "
+            "ripple.",
+            {
+                "view": "rbf",
+                "data": "nile",
+                "activation": "tanh",
+                "sigma_w": 4.0,
+                "sigma_b": 3.0,
+                "noise": 0.75,
+                "signal": 0.3,
+            },
+        ),
+    ),
+    formulas=r"""
+The prior is $f \sim \mathcal{GP}(0,\ \sigma_p^2\, k)$, with $k$ the network's kernel, and an
+observation is $y = f(x) + \varepsilon$ with $\varepsilon \sim \mathcal N(0, \sigma_n^2)$. Every
+$\sigma$ in the sidebar is a standard deviation. With observations $\mathbf y$ at inputs $X$ and
+$A = \sigma_p^2\, k(X, X) + \sigma_n^2 I$, the posterior at new inputs $X_*$ is Gaussian:
+
+$$
+\begin{aligned}
+\text{mean} &= \sigma_p^2\, k(X_*, X)\, A^{-1} \mathbf y \\
+\text{covariance of } f &= \sigma_p^2\, k(X_*, X_*) - \sigma_p^4\, k(X_*, X)\, A^{-1} k(X, X_*) \\
+\log \text{evidence} &= -\tfrac12 \mathbf y^\top A^{-1} \mathbf y - \tfrac12 \log\det A
+  - \tfrac n2 \log 2\pi
+\end{aligned}
+$$
+
+A new observation adds $\sigma_n^2$ to the variance: that is the outlined band. The RBF kernel is
+$\exp(-(x - x')^2 / 2\ell^2)$, with the same $\sigma_p$ and $\sigma_n$. Where $A$ cannot be
+factorised, a little is added to its diagonal, and the line of numbers reports it as jitter.
+
+**In the source,** the mean in equation 22 begins with $K[X, X]$ where it should have
+$K[X_*, X]$, and the covariance printed there is that of observations, noise included. Its data
+follow $y = 0.5 \cos(4.5x)\, e^{-x-1}$ with noise of 0.1; the fifteen points here are another draw.
+""",
+)
+
+
+def snippet(
+    settings: Settings, data: Observations, points: Pairs, signal: float, at: float
+) -> str:
+    """Return Python that fits the same process and prints its numbers at the input `at`."""
+    pairs = textwrap.indent(textwrap.fill(" ".join(f"({x},{y})," for x, y in points), 84), "    ")
+    fitting = f"""
+x, y = np.array([
+{pairs}
+]).T
+gp = gp.condition({_scaled("x", data.x)}, {_scaled("y", data.y)})
+print("log evidence", gp.log_evidence)"""
+    unit = "" if data.y.unit == 1 else f"{data.y.unit} * "
+    centre = f"{data.y.centre} + " if data.y.centre else ""
+    return f"""
+import numpy as np
+{settings.imports("GaussianProcess", "Network")}
+
+net = {settings.network_code}
+gp = GaussianProcess(net.kernel, noise_variance={settings[NOISE]}**2, signal_variance={signal}**2)\
+{fitting if points else ""}
+
+at = [{_scaled(str(at), data.x)}]
+print("mean", {centre}{unit}gp.mean(at)[0])
+print("sd of the function", {unit}np.sqrt(gp.variance(at)[0]))
+print("sd of a new observation", {unit}np.sqrt(gp.observed_variance(at)[0]))
+"""
+
+
+def _scaled(value: str, scale: Scale) -> str:
+    return value if scale.unit == 1 else f"({value} - {scale.centre}) / {scale.unit}"

@@ -1,0 +1,1 @@
+"""Parameters in, figures and numbers out, by way of the core. One module for each page."""

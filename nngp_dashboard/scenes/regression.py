@@ -1,0 +1,115 @@
+"""Fit a Gaussian process to points on a plane, and picture it before and after."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nngp_core import GaussianProcess
+from nngp_dashboard.cache import cached
+from nngp_dashboard.controls import Pairs
+from nngp_dashboard.figures import regression as draw
+from nngp_dashboard.figures.primitives import Axis, Figure, Trace, axis, figure
+from nngp_dashboard.figures.regression import Array
+from nngp_dashboard.lesson import Reading
+from nngp_dashboard.observations import Observations, Scale
+from nngp_dashboard.theme import THEORY, Role
+
+_GRID = 121
+_SAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A process on a grid, given some points, in the data's units."""
+
+    x: Array
+    mean: Array
+    sd: Array
+    observed_sd: Array
+    samples: Array
+    points: Array
+    axes: tuple[Axis, Axis]
+    log_evidence: float
+    jitter: float
+
+
+@cached(64)
+def fit(prior: GaussianProcess, data: Observations, points: Pairs, seed: int) -> Fit:
+    """Condition on `points`, which may have been edited from the data's own. With none, do not."""
+    table = np.array(points).reshape(-1, 2)
+    x_span, y_span = _covering(data.x, table[:, 0]), _covering(data.y, table[:, 1])
+    x = np.linspace(*x_span, _GRID)
+    grid = _scaled(data.x, x)
+    posterior = None
+    if points:
+        posterior = prior.condition(_scaled(data.x, table[:, 0]), _scaled(data.y, table[:, 1]))
+    process = posterior or prior
+    return Fit(
+        x=x,
+        mean=data.y.centre + data.y.unit * process.mean(grid),
+        sd=data.y.unit * np.sqrt(process.variance(grid)),
+        observed_sd=data.y.unit * np.sqrt(process.observed_variance(grid)),
+        samples=data.y.centre + data.y.unit * process.sample(grid, count=_SAMPLES, rng=seed),
+        points=table,
+        axes=(axis(data.x.label, x_span), axis(data.y.label, y_span)),
+        log_evidence=posterior.log_evidence if posterior else 0.0,
+        jitter=posterior.jitter if posterior else 0.0,
+    )
+
+
+def prior_figure(prior: Fit, title: str) -> Figure:
+    """Picture a process that has seen nothing, on an axis that follows its size."""
+    band = draw.function_band(prior.x, prior.mean, prior.sd, THEORY)
+    samples = draw.samples(prior.x, prior.samples, THEORY)
+    return figure(band, samples, title=title, x=prior.axes[0], y=prior.axes[1]["title"]["text"])
+
+
+def posterior_figure(
+    fit: Fit,
+    title: str,
+    role: Role = THEORY,
+    *,
+    bands: bool = True,
+    samples: bool = True,
+    grow: float = 1.0,
+) -> Figure:
+    """Picture a posterior under its observations, by its mean and bands, its samples, or both."""
+    traces: list[Trace] = []
+    if bands:
+        traces += [
+            draw.observation_band(fit.x, fit.mean, fit.observed_sd, role),
+            draw.function_band(fit.x, fit.mean, fit.sd, role),
+            draw.mean(fit.x, fit.mean, role),
+        ]
+    if samples:
+        traces.append(draw.samples(fit.x, fit.samples, role))
+    if len(fit.points):
+        traces.append(draw.observed(*fit.points.T))
+    return figure(*traces, title=title, x=fit.axes[0], y=fit.axes[1], grow=grow)
+
+
+def readings(fit: Fit) -> list[Reading]:
+    """Return the evidence, both standard deviations in the middle of the plot, and any jitter."""
+    middle = _GRID // 2
+    return [
+        Reading("log evidence", fit.log_evidence),
+        Reading(f"at {fit.x[middle]:.4g}: mean", fit.mean[middle]),
+        Reading("sd of the function", fit.sd[middle]),
+        Reading("of a new observation", fit.observed_sd[middle]),
+        *([Reading("jitter added to the noise variance", fit.jitter)] if fit.jitter else []),
+    ]
+
+
+def middle(fit: Fit) -> float:
+    """Return the input at which `readings` are taken."""
+    return round(float(fit.x[_GRID // 2]), 9)
+
+
+def _scaled(scale: Scale, values: Array) -> Array:
+    return (values - scale.centre) / scale.unit
+
+
+def _covering(scale: Scale, values: Array) -> tuple[float, float]:
+    """Return the scale's span, widened for points that were typed in beyond it."""
+    low, high = scale.span
+    return float(values.min(initial=low)), float(values.max(initial=high))

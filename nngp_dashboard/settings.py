@@ -1,0 +1,98 @@
+"""The controls that mean the same on every page, and the values of all controls for one run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any, TypeVar, cast
+
+from nngp_core import ACTIVATIONS, Activation, Network, PiecewiseLinear, activation
+from nngp_dashboard.controls import Choice, Control, Pairs, Points, Seed, Slider, by_ratio, evenly
+
+T = TypeVar("T")
+
+_SPELLINGS = {"relu": "ReLU", "leaky_relu": "leaky ReLU", "relu6": "ReLU6", "gelu": "GELU"}
+
+ACTIVATION = Choice(
+    "activation",
+    "Activation φ",
+    "relu",
+    {name: _SPELLINGS.get(name, name.replace("_", " ")) for name in ACTIVATIONS}
+    | {"own": "your own"},
+)
+# The graph of the user's own activation runs through these points, and on past the outer two.
+KNOTS = Points(
+    "knots", "Knots", ((-2.0, -0.5), (-1.0, -0.5), (0.0, 0.0), (1.0, 1.0), (2.0, 1.25)), 3, 8, 5.0
+)
+_CLOSEST_KNOTS = 0.05
+SIGMA_W = Slider("sigma_w", "Weight scale σ<sub>ω</sub>", 1.0, evenly(0, 4, 0.01))
+SIGMA_B = Slider("sigma_b", "Bias scale σ<sub>β</sub>", 0.5, evenly(0, 3, 0.01))
+DEPTH = Slider(
+    "depth", "Hidden layers L", 1, (*range(1, 51), *range(60, 101, 10), *range(150, 1001, 50))
+)
+NOISE = Slider("noise", "Noise σ<sub>n</sub>", 0.1, (0.0, *by_ratio(0.001, 2)))
+WIDTH = Slider("width", "Width D", 128, tuple(sorted({round(2 ** (n / 4)) for n in range(49)})))
+SEED = Seed("seed", "New draw", 0)
+
+SHARED: tuple[Control[Any], ...] = (ACTIVATION, KNOTS, SIGMA_W, SIGMA_B, DEPTH, NOISE, WIDTH, SEED)
+NETWORK: tuple[Control[Any], ...] = (ACTIVATION, KNOTS, SIGMA_W, SIGMA_B, DEPTH.up_to(50))
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The values of a page's controls, `settings[SIGMA_W]`, and the name of its open view."""
+
+    values: Mapping[str, object]
+
+    def __getitem__(self, control: Control[T]) -> T:
+        return cast("T", self.values[control.name])
+
+    @property
+    def view(self) -> str:
+        """The name of the open view."""
+        return str(self.values["view"])
+
+    @property
+    def activation(self) -> Activation:
+        """The chosen activation, which may be the user's own."""
+        name = self[ACTIVATION]
+        return _through(self[KNOTS] or ()) if name == "own" else activation(name)
+
+    @property
+    def activation_code(self) -> str:
+        """The Python for a Network's `activation`, for a snippet: a name, or a PiecewiseLinear."""
+        return repr(self.activation if self[ACTIVATION] == "own" else self[ACTIVATION])
+
+    @property
+    def network(self) -> Network:
+        """The network that the controls describe."""
+        return Network(
+            depth=self[DEPTH],
+            activation=self.activation,
+            sigma_w=self[SIGMA_W],
+            sigma_b=self[SIGMA_B],
+        )
+
+    @property
+    def network_code(self) -> str:
+        """The Python that makes `network`, for a snippet."""
+        return (
+            f"Network(depth={self[DEPTH]}, activation={self.activation_code}, "
+            f"sigma_w={self[SIGMA_W]}, sigma_b={self[SIGMA_B]})"
+        )
+
+    def imports(self, *names: str) -> str:
+        """Return a snippet's line that imports `names` from the core, and what its network needs."""
+        own = ["PiecewiseLinear"] if self[ACTIVATION] == "own" else []
+        return f"from nngp_core import {', '.join(sorted({*names, *own}))}"
+
+
+def _through(points: Pairs) -> PiecewiseLinear:
+    given, y = zip(*sorted(points), strict=True)
+    # Points that are dragged past each other would make a wall of any steepness.
+    x = list(accumulate(given, lambda left, next_: max(next_, round(left + _CLOSEST_KNOTS, 6))))
+    return PiecewiseLinear(
+        knots=x[1:-1],
+        values=y[1:-1],
+        left_slope=(y[1] - y[0]) / (x[1] - x[0]),
+        right_slope=(y[-1] - y[-2]) / (x[-1] - x[-2]),
+    )

@@ -1,0 +1,115 @@
+// Presses and drags on a plot, turned into changes of controls. See gestures.py.
+
+import * as channel from "./channel.js";
+import { element } from "./dom.js";
+import { nearest } from "./panel.js";
+
+const SLIP = 4;
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+// Plotly has no public way between pixels and data.
+function geometry(plot) {
+  const { xaxis, yaxis } = plot.area._fullLayout;
+  const { left, top } = plot.area.getBoundingClientRect();
+  const pixels = ({ clientX, clientY }) => [clientX - left - xaxis._offset, clientY - top - yaxis._offset];
+  const within = (event) =>
+    pixels(event).map((pixel, side) => clamp(pixel, 0, [xaxis, yaxis][side]._length));
+  return {
+    inside: (event) => `${pixels(event)}` === `${within(event)}`,
+    place: (event) => within(event).map((pixel, side) => [xaxis, yaxis][side].p2d(pixel)),
+    offset: (event) => within(event).map((pixel, side) => pixel + [xaxis, yaxis][side]._offset),
+    distance(event, [x, y]) {
+      const [across, down] = pixels(event);
+      return Math.hypot(across - xaxis.d2p(x), down - yaxis.d2p(y));
+    },
+  };
+}
+
+function currentPoints({ name, points }) {
+  const text = channel.unconfirmed(name) || points;
+  return text === "none" ? [] : text.split(",").map((pair) => pair.split(":").map(Number));
+}
+
+function pointUnder(plot, event, points) {
+  const distances = points.map((point) => geometry(plot).distance(event, point));
+  const closest = Math.min(...distances);
+  return closest <= (event.pointerType === "touch" ? 22 : 11) ? distances.indexOf(closest) : -1;
+}
+
+function pick(plot, sliders, press) {
+  const move = (event) => {
+    const [x, y] = geometry(plot).place(event);
+    const entry = ([side, { name, stops, at }]) => [name, `${stops[nearest(at, { x, y }[side])]}`];
+    channel.change(Object.fromEntries(Object.entries(sliders).map(entry)));
+  };
+  // A finger may be about to scroll the page, so it picks only when it lifts.
+  if (press.pointerType === "touch") return { click: move };
+  move(press);
+  return { move };
+}
+
+function edit(plot, control, press) {
+  const points = currentPoints(control);
+  const index = pointUnder(plot, press, points);
+  const at = (event) =>
+    geometry(plot).place(event).map((value) => +clamp(value, -control.bound, control.bound).toFixed(3));
+  const send = (edited) => {
+    if (edited.length < control.fewest || edited.length > control.most) {
+      const limit = edited.length > control.most ? `at most ${control.most}` : `at least ${control.fewest}`;
+      const note = element("p", { className: "limit", role: "alert" }, `This figure takes ${limit} points.`);
+      plot.frame.append(note);
+      setTimeout(() => note.remove(), 2500);
+    } else {
+      channel.change({ [control.name]: edited.map((point) => point.join(":")).join(",") || "none" });
+    }
+  };
+  if (index < 0) return { click: (event) => send([...points, at(event)]) };
+  // The ring follows the hand at once; the curves follow as fast as Python answers.
+  const ring = element("i", { className: "ring" });
+  return {
+    click: () => send(points.toSpliced(index, 1)),
+    move(event) {
+      const [left, top] = geometry(plot).offset(event);
+      Object.assign(ring.style, { left: `${left}px`, top: `${top}px` });
+      plot.frame.append(ring);
+      send(points.with(index, at(event)));
+    },
+    end: () => ring.remove(),
+  };
+}
+
+function begin(plot, press) {
+  const { meta } = plot.figure.layout;
+  if (press.button || !plot.size || !(meta.pick || meta.edit)) return;
+  if (press.target === plot.reset || !geometry(plot).inside(press)) return;
+  const gesture = meta.pick ? pick(plot, meta.pick, press) : edit(plot, meta.edit, press);
+  // Without the mouse events that would follow, Plotly starts no zoom.
+  if (gesture.move) press.preventDefault();
+  plot.pressed = Boolean(gesture.move);
+  const over = new AbortController();
+  let moved = false;
+  const follow = (event) => {
+    moved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > SLIP;
+    if (moved) gesture.move?.(event);
+  };
+  const finish = (event) => {
+    over.abort();
+    plot.pressed = false;
+    gesture.end?.();
+    if (!moved && event.type === "pointerup") gesture.click?.(event);
+  };
+  const until = { signal: over.signal, capture: true };
+  addEventListener("pointermove", follow, until);
+  addEventListener("pointerup", finish, until);
+  addEventListener("pointercancel", finish, until);
+}
+
+export function listen(plot) {
+  const { frame } = plot;
+  frame.addEventListener("pointerdown", (press) => begin(plot, press), true);
+  frame.addEventListener("touchmove", (event) => plot.pressed && event.preventDefault(), { passive: false });
+  frame.addEventListener("pointermove", (event) => {
+    const control = plot.size && plot.figure.layout.meta.edit;
+    if (control) frame.classList.toggle("over", pointUnder(plot, event, currentPoints(control)) >= 0);
+  });
+}

@@ -1,0 +1,147 @@
+// One figure: a caption, a Plotly plot that is updated in place, a legend, and downloads.
+
+import * as channel from "./channel.js";
+import { decode } from "./decode.js";
+import { element, label, load, plain, refill } from "./dom.js";
+import { download } from "./download.js";
+import { listen } from "./gestures.js";
+import { colourKey, legend } from "./legend.js";
+import { hold, needed } from "./ranges.js";
+
+export const plotly = load("script", { src: new URL("plotly.js", import.meta.url) });
+
+const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
+const MARGIN = { l: 58, r: 12, t: 6, b: 44 };
+const TOUCH = matchMedia("(pointer: coarse)").matches;
+
+export class Plot {
+  held = {};
+  zoom = {};
+
+  constructor(row) {
+    const button = (text, onclick) => element("button", { type: "button", onclick }, text);
+    const formats = ["SVG", "PNG", "CSV"].map((kind) => button(kind, () => download(this, kind)));
+    this.reset = button("Reset zoom", () => this.setZoom({}));
+    this.reset.className = "reset";
+    this.reset.hidden = true;
+    this.title = element("span");
+    this.area = element("div", { className: "plot", role: "img" });
+    this.legend = element("div", { className: "legend" });
+    const tools = element("span", { className: "downloads", role: "group" }, ...formats);
+    tools.ariaLabel = "Download";
+    this.frame = element("div", { className: "frame" }, this.area, this.reset);
+    const caption = element("figcaption", {}, this.title, tools);
+    this.box = element("figure", {}, caption, this.frame, this.legend);
+    row.append(this.box);
+    listen(this);
+    this.observer = new ResizeObserver(() => {
+      if (this.size && `${this.size}` !== `${this.measure()}`) channel.whileDrawing(() => this.draw());
+    });
+    this.observer.observe(this.frame);
+  }
+
+  remove() {
+    this.observer.disconnect();
+    window.Plotly?.purge(this.area);
+    this.box.remove();
+  }
+
+  // Take in a figure, and say whether it needs drawing.
+  take(json, swaps) {
+    const dark = Object.keys(swaps).length > 0;
+    if (json === this.json && dark === this.dark && this.scene === channel.scene) return false;
+    if (this.scene !== channel.scene) [this.held, this.zoom] = [{}, {}];
+    Object.assign(this, { json, dark, scene: channel.scene, figure: decode(json, swaps) });
+    const { data, layout } = this.figure;
+    const { square, grow, pick, edit } = layout.meta;
+    this.box.className = `${square ? "square" : ""} ${pick || edit ? "active" : ""}`;
+    this.box.style.setProperty("--grow", grow);
+    this.area.ariaLabel = plain(layout.title.text);
+    refill(this.title, layout.title.text, () => label(layout.title.text));
+    for (const map of data.filter((trace) => trace.meta?.hold)) {
+      // A signed scale stays centred only if it is never joined to an unsigned one.
+      const key = map.zmin < 0 ? "signed" : "unsigned";
+      [map.zmin, map.zmax] = this.held[key] = hold(this.held[key], [map.zmin, map.zmax]);
+    }
+    const keys = [...data.flatMap(colourKey), ...data.flatMap(legend)];
+    refill(this.legend, keys.map((key) => key.outerHTML), () => keys);
+    return true;
+  }
+
+  measure() {
+    return [this.frame.clientWidth, this.frame.clientHeight];
+  }
+
+  setZoom(zoom) {
+    this.zoom = zoom;
+    channel.whileDrawing(() => this.draw());
+  }
+
+  axis(side, grid) {
+    const given = this.figure.layout[`${side}axis`];
+    const style = { gridcolor: grid, zerolinecolor: grid, zerolinewidth: 2, exponentformat: "power" };
+    const axis = { ...style, nticks: 8, ticklabelstandoff: 4, ...given, title: { standoff: 6, ...given.title } };
+    if (given.type === "category" || given.autorange) return axis;
+    const map = this.figure.data.find(({ type }) => type === "heatmap");
+    if (map) Object.assign(axis, { showgrid: false, zeroline: false });
+    let range = given.range;
+    if (!range && map && !this.zoom[side]) return axis;
+    if (!range) {
+      // The ground must not move under a point that is being dragged.
+      const wanted = needed(this.figure.data, side, given.type === "log");
+      range = this.held[side] = this.pressed ? this.held[side] : hold(this.held[side], wanted);
+    }
+    range = this.zoom[side] ?? range;
+    // Plotly would label 2 and 5 between the powers of ten, with the digit alone.
+    const decades = given.type === "log" && !given.tickvals ? Math.abs(range[1] - range[0]) : 0;
+    if (decades > 1.2) axis.dtick ??= Math.ceil(decades / 6);
+    return { minorloglabels: "complete", ...axis, range: [...range], autorange: false };
+  }
+
+  layout([width, height]) {
+    const { color, fontFamily } = getComputedStyle(this.box);
+    const { meta, title, ...given } = this.figure.layout;
+    const grid = this.dark ? "#2a313d" : "#e7eaef";
+    const margin = { ...MARGIN, ...given.margin };
+    if (meta.square) {
+      const [wide, high] = [width - margin.l - margin.r, height - margin.t - margin.b];
+      margin.r += Math.max(wide - high, 0);
+      margin.b += Math.max(high - wide, 0);
+    }
+    return {
+      font: { color, family: fontFamily, size: 14 },
+      paper_bgcolor: "rgba(0,0,0,0)",
+      plot_bgcolor: "rgba(0,0,0,0)",
+      hovermode: meta.edit ? false : "closest",
+      // On a touch screen a drag must scroll the page.
+      dragmode: meta.pick || TOUCH ? false : "zoom",
+      ...given,
+      ...{ width, height, margin, showlegend: false },
+      xaxis: this.axis("x", grid),
+      yaxis: this.axis("y", grid),
+    };
+  }
+
+  async draw() {
+    const size = this.measure();
+    if (!size[0]) return;
+    const first = !this.size;
+    this.size = size;
+    this.reset.hidden = !Object.keys(this.zoom).length;
+    // The legend and the colour key are HTML: Plotly's own cost a third of a repaint.
+    const data = this.figure.data.map((trace) =>
+      trace.type === "heatmap" ? { ...trace, showscale: false } : trace,
+    );
+    await Plotly.react(this.area, data, this.layout(size), CONFIG);
+    if (first) this.area.on("plotly_relayout", (moved) => this.zoomed(moved));
+  }
+
+  zoomed(moved) {
+    for (const side of ["x", "y"]) {
+      if (`${side}axis.range[0]` in moved || `${side}axis.range[1]` in moved) {
+        this.zoom[side] = [...this.area.layout[`${side}axis`].range];
+        this.reset.hidden = false;
+      }
+    }
+  }
+}

@@ -1,0 +1,140 @@
+"""Serve the dashboard on loopback and drive it in Chromium: for tests, pictures and benchmarks."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+ROUTER = Path(__file__).parents[1] / "app.py"
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+PROJECTOR = (1366, 768)
+PHONE = (390, 844)
+
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+def free_port() -> int:
+    """Return a port on loopback that nothing listens on."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def server(
+    script: Path = ROUTER, base: str = "", environment: Mapping[str, str] | None = None
+) -> Iterator[str]:
+    """Run a Streamlit server that has served nothing yet, and yield its address."""
+    port = free_port()
+    options = {"address": "127.0.0.1", "port": port, "headless": "true", "baseUrlPath": base}
+    command = [sys.executable, "-m", "streamlit", "run", str(script)]
+    command += [f"--server.{name}={value}" for name, value in options.items()]
+    address = f"http://127.0.0.1:{port}/{base}".rstrip("/")
+    variables = {**os.environ, **(environment or {})}
+    with subprocess.Popen(command, cwd=ROUTER.parent, env=variables, stdout=subprocess.DEVNULL) as process:
+        try:
+            while not _answers(f"{address}/_stcore/health"):
+                if process.poll() is not None:
+                    raise RuntimeError(f"the server ended with status {process.returncode}")
+                time.sleep(0.05)
+            yield address
+        finally:
+            process.kill()
+
+
+def _answers(url: str) -> bool:
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=5):
+            return True
+    except OSError:
+        return False
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """Run the Chromium that is on the PATH."""
+    if CHROMIUM is None:
+        raise RuntimeError("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+class Visitor:
+    """A browser of its own. `faults` gathers console errors and requests to other origins."""
+
+    def __init__(
+        self, browser: Browser, address: str, size: tuple[int, int] = PROJECTOR, dark: bool = False
+    ) -> None:
+        self.address = address
+        self.faults: list[str] = []
+        self.tab: Page = browser.new_page(
+            viewport={"width": size[0], "height": size[1]},
+            color_scheme="dark" if dark else "light",
+            has_touch=size == PHONE,
+            reduced_motion="reduce",
+        )
+        self.tab.set_default_timeout(120_000)
+        self.tab.on("pageerror", lambda error: self.faults.append(str(error)))
+        self.tab.on("console", lambda said: self._heard(said.type, said.text, said.location["url"]))
+        self.tab.on("request", lambda request: self._requested(request.url))
+
+    def _heard(self, level: str, text: str, source: str) -> None:
+        # On a deep link Streamlit first asks whether the page's path is the server's base path.
+        if level == "error" and not source.endswith(("/_stcore/health", "/_stcore/host-config")):
+            self.faults.append(f"{text} ({source})")
+
+    def _requested(self, url: str) -> None:
+        if not url.startswith((f"{self.address}/", "blob:", "data:")):
+            self.faults.append(f"a request left for {url}")
+
+    def open(self, link: str) -> None:
+        """Follow a link such as `kernel?depth=3`, and wait for the whole page."""
+        self.tab.goto(f"{self.address}/{link.lstrip('/')}")
+        self.settle()
+
+    def settle(self, page: str = "") -> None:
+        """Wait until every change is answered and drawn; after leaving a page, name the next."""
+        self.tab.wait_for_selector(f"html[data-settled{page and f'={page}'}]", state="attached")
+
+    def press(self, text: str) -> None:
+        """Click the preset, view or button of ours with this title."""
+        self.tab.locator(".nngp").get_by_text(text, exact=True).first.click()
+        self.settle()
+
+    def slide(self, name: str, steps: int = 1) -> None:
+        """Move a slider by so many stops, with the keyboard."""
+        for _ in range(abs(steps)):
+            self.tab.press(f"#nngp-{name}", "ArrowRight" if steps > 0 else "ArrowLeft")
+        self.settle()
+
+    def figures(self) -> list[list[dict[str, Any]]]:
+        """Return the name and the numbers of each trace that Plotly holds, figure by figure."""
+        found: list[list[dict[str, Any]]] = self.tab.evaluate("""() =>
+            [...document.querySelectorAll(".nngp .plot")].map((plot) => plot.data.map(
+                ({ name, x, y, z }) => JSON.parse(JSON.stringify({ name, x, y, z },
+                    (_, value) => (ArrayBuffer.isView(value) ? [...value] : value)))))""")
+        return found
+
+    def pixel(self, figure: int, x: float, y: float) -> tuple[float, float]:
+        """Return where on the screen a point of the n-th figure is."""
+        across, down = self.tab.locator(".nngp .plot").nth(figure).evaluate(
+            """(plot, [x, y]) => {
+                const { left, top } = plot.getBoundingClientRect(), { xaxis, yaxis } = plot._fullLayout;
+                return [left + xaxis._offset + xaxis.d2p(x), top + yaxis._offset + yaxis.d2p(y)];
+            }""",
+            [x, y],
+        )
+        return across, down
