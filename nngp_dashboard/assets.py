@@ -15,7 +15,9 @@ _FILES = {path.name: path for path in sorted((Path(__file__).parent / "static").
 _FILES["plotly.js"] = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 
 # The folder's name changes with its content, so a browser may keep the files for ever.
-FOLDER = "assets/" + hashlib.sha256(b"".join(map(Path.read_bytes, _FILES.values()))).hexdigest()[:12]
+FOLDER = (
+    "assets/" + hashlib.sha256(b"".join(map(Path.read_bytes, _FILES.values()))).hexdigest()[:12]
+)
 
 
 @cache
@@ -31,7 +33,9 @@ def _serve(request: Request) -> Response:
     kind = mimetypes.types_map[_FILES[name].suffix]
     if "gzip" not in request.headers.get("Accept-Encoding", ""):
         return Response(_FILES[name].read_bytes(), headers=headers, media_type=kind)
-    return Response(_compressed(name), headers=headers | {"Content-Encoding": "gzip"}, media_type=kind)
+    return Response(
+        _compressed(name), headers=headers | {"Content-Encoding": "gzip"}, media_type=kind
+    )
 
 
 # Streamlit does not put its base path before routes of ours, so these answer under any.

@@ -45,7 +45,9 @@ class Choices:
             except BadValueError as error:
                 values[name] = error.instead
                 shown = _brief(control.format(error.instead)) or "the default"
-                notices.append(f"{name} must be {error} here, not “{_brief(text or '')}”. Showing {shown}.")
+                notices.append(
+                    f"{name} must be {error} here, not “{_brief(text or '')}”. Showing {shown}."
+                )
         return Settings(values), notices
 
     def query(self, page: Page) -> str:

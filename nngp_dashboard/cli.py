@@ -20,7 +20,9 @@ def serve(
     context: typer.Context,
     port: Annotated[
         int | None,
-        typer.Option(min=1, max=65535, help="Port to serve on.", show_default="first free from 8501"),
+        typer.Option(
+            min=1, max=65535, help="Port to serve on.", show_default="first free from 8501"
+        ),
     ] = None,
     address: Annotated[
         str, typer.Option(help="Address to listen on; 0.0.0.0 lets other machines in.")

@@ -70,7 +70,9 @@ class Slider(Control[Number]):
         except ValueError:
             raise BadValueError(wanted, self.default) from None
         if not low <= value <= high:
-            raise BadValueError(wanted, low if value < low else high if value > high else self.default)
+            raise BadValueError(
+                wanted, low if value < low else high if value > high else self.default
+            )
         return value
 
     def format(self, value: Number) -> str:

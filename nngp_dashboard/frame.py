@@ -97,7 +97,9 @@ def _close(run: visit.Run) -> None:
                 st.code(run.snippet)
     following = PAGES[(PAGES.index(run.page) + 1) % len(PAGES)]
     lead = "Next" if following.url else "Back to the start"
-    st.page_link(run.links[following], label=f"{lead}: **{following.title}**. {following.summary} →")
+    st.page_link(
+        run.links[following], label=f"{lead}: **{following.title}**. {following.summary} →"
+    )
 
 
 def _widget(control: Control[Any], settings: Settings) -> dict[str, object]:

@@ -15,7 +15,9 @@ from typing import Any
 from playwright.sync_api import Browser, Page, sync_playwright
 
 ROUTER = Path(__file__).parents[1] / "app.py"
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+CHROMIUM = next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
 PROJECTOR = (1366, 768)
 PHONE = (390, 844)
 
@@ -40,7 +42,9 @@ def server(
     command += [f"--server.{name}={value}" for name, value in options.items()]
     address = f"http://127.0.0.1:{port}/{base}".rstrip("/")
     variables = {**os.environ, **(environment or {})}
-    with subprocess.Popen(command, cwd=ROUTER.parent, env=variables, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command, cwd=ROUTER.parent, env=variables, stdout=subprocess.DEVNULL
+    ) as process:
         try:
             while not _answers(f"{address}/_stcore/health"):
                 if process.poll() is not None:
@@ -130,11 +134,15 @@ class Visitor:
 
     def pixel(self, figure: int, x: float, y: float) -> tuple[float, float]:
         """Return where on the screen a point of the n-th figure is."""
-        across, down = self.tab.locator(".nngp .plot").nth(figure).evaluate(
-            """(plot, [x, y]) => {
+        across, down = (
+            self.tab.locator(".nngp .plot")
+            .nth(figure)
+            .evaluate(
+                """(plot, [x, y]) => {
                 const { left, top } = plot.getBoundingClientRect(), { xaxis, yaxis } = plot._fullLayout;
                 return [left + xaxis._offset + xaxis.d2p(x), top + yaxis._offset + yaxis.d2p(y)];
             }""",
-            [x, y],
+                [x, y],
+            )
         )
         return across, down

@@ -29,7 +29,9 @@ def main(
             main = tab.get_by_test_id("stMain")
             main.evaluate("(main) => main.scrollTo(0, 0)")
             if whole:
-                tab.set_viewport_size({"width": width, "height": main.evaluate("(m) => m.scrollHeight")})
+                tab.set_viewport_size(
+                    {"width": width, "height": main.evaluate("(m) => m.scrollHeight")}
+                )
             name = " ".join([*words, "dark" * dark, "phone" * phone])
             path = output / ("-".join(re.findall(r"\w+", name.lower()))[:120] + ".png")
             tab.screenshot(path=path)

@@ -11,7 +11,11 @@ DATA_SETS = {"cosine": COSINE, "nile": NILE}
 
 POINTS = Points("points", "Observations", None, most=120, bound=10_000)
 DATA = Choice(
-    "data", "Data", "cosine", {"cosine": "damped cosine", "nile": "flow of the Nile"}, clears=(POINTS,)
+    "data",
+    "Data",
+    "cosine",
+    {"cosine": "damped cosine", "nile": "flow of the Nile"},
+    clears=(POINTS,),
 )
 SIGNAL = Slider("signal", "Signal σ<sub>p</sub>", 1.0, evenly(0.05, 4, 0.05))
 LENGTH = Slider("length_scale", "RBF length scale ℓ", 0.4, by_ratio(0.03, 10))
@@ -104,9 +108,7 @@ follow $y = 0.5 \cos(4.5x)\, e^{-x-1}$ with noise of 0.1; the fifteen points her
 )
 
 
-def snippet(
-    settings: Settings, data: Observations, points: Pairs, signal: float, at: float
-) -> str:
+def snippet(settings: Settings, data: Observations, points: Pairs, signal: float, at: float) -> str:
     """Return Python that fits the same process and prints its numbers at the input `at`."""
     pairs = textwrap.indent(textwrap.fill(" ".join(f"({x},{y})," for x, y in points), 84), "    ")
     fitting = f"""
