@@ -7,16 +7,16 @@ indices end, and no single call is long enough to hold up Ctrl-C.
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy.linalg import blas, lapack
 
 from nngp_core import _memory, _tiles, progress
 from nngp_core._kernel import Kernel
-from nngp_core._system import VANISHED, smallest_jitter
+from nngp_core._system import VANISHED, System, smallest_jitter
 from nngp_core._types import Array
 
-_WIDTH = 1024
 # A pivot this far below its diagonal entry is rounding error, even if it happens to be positive.
 _SMALLEST_PIVOT = 1e-12
 _JITTER_FACTORS = (0.0, 1.0, 1e2, 1e4)
@@ -26,7 +26,9 @@ _JITTER_FACTORS = (0.0, 1.0, 1e2, 1e4)
 class Cholesky:
     """Factorise the kernel matrix: exact, in n³/3 operations and 4 n² bytes."""
 
-    def _prepare(self, kernel: Kernel, x: Array, noise_variance: float) -> "_Factor":
+    _preparation_share: ClassVar[float] = 0.99
+
+    def _prepare(self, kernel: Kernel, x: Array, noise_variance: float) -> System:
         _memory.require(
             memory_needed(x),
             f"the Cholesky factor of {len(x):,} points",
@@ -47,7 +49,7 @@ class Cholesky:
 def memory_needed(x: Array) -> int:
     """Return the bytes of the triangle, a batch of predictions and the kernel's copy of `x`."""
     n = len(x)
-    return 4 * n * n + 12 * n * min(n, _WIDTH) + x.nbytes
+    return 4 * n * n + 12 * n * min(n, _tiles.SIDE) + x.nbytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +60,10 @@ class _Factor:
     x: Array
     panels: list[Array]
     jitter: float
-    batch_size: int = _WIDTH
+
+    @property
+    def batch_size(self) -> int:
+        return _tiles.SIDE
 
     def solve(self, y: Array) -> tuple[Array, None]:
         weights = y.copy()
@@ -70,7 +75,7 @@ class _Factor:
         return weights, None
 
     def predict(self, x: Array, weights: Array) -> Array:
-        return _tiles.product(self.kernel, x, self.x, weights)
+        return _tiles.multiply(self.kernel, x, self.x, weights)[0]
 
     def split(self, columns: Array) -> tuple[Array, Array]:
         _forward(self.panels, columns)
@@ -97,7 +102,7 @@ class _Factor:
 def _factorise(kernel: Kernel, x: Array, shift: float, floor: Array) -> list[Array] | None:
     """Return the panels of k(x, x) + shift I, or None once a pivot is not above its `floor`."""
     panels: list[Array] = []
-    for rows in _tiles.spans(len(x), _WIDTH):
+    for rows in _tiles.spans(len(x), _tiles.SIDE):
         with progress.part((rows.start / len(x)) ** 3, (rows.stop / len(x)) ** 3):
             with progress.part(0.0, 0.3):
                 panel = kernel(x[: rows.stop], x[rows]) if panels else kernel(x[rows])

@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nngp_core import _checks, _memory, _tiles, progress
-from nngp_core._cholesky import Cholesky
 from nngp_core._errors import OutOfRangeError
 from nngp_core._kernel import Kernel
 from nngp_core._process import Process, inputs
 from nngp_core._scaled_kernel import ScaledKernel
-from nngp_core._system import Solver
-from nngp_core._types import Array
+from nngp_core._solver_choice import Solver, choose
+from nngp_core._types import Array, Indices
 
 
 @dataclass(frozen=True)
@@ -89,15 +88,10 @@ class Posterior(Process):
     """
 
     def __init__(self, prior: GaussianProcess, x: Array, y: Array, solver: Solver | None) -> None:
-        if solver is not None and (isinstance(solver, type) or not hasattr(solver, "_prepare")):
-            raise TypeError(
-                f"solver must be Cholesky() or ConjugateGradients() from nngp_core.solvers, "
-                f"or None, not {solver!r}"
-            )
         self._prior, self._x, self._y, self._requested = prior, x, y, solver
         self.noise_variance = prior.noise_variance
-        self.solver = solver or Cholesky()
-        share = 0.99
+        self.solver = choose(solver, x)
+        share = self.solver._preparation_share
         with progress.part(0.0, share, "Fitting"):
             self._system = self.solver._prepare(prior._scaled, x, prior.noise_variance)
         with progress.part(share, 1.0, "Fitting"), np.errstate(over="ignore", invalid="ignore"):
@@ -162,24 +156,38 @@ class Posterior(Process):
         """log p(y) = −½ (yᵀ A⁻¹ y + log det A + n log 2π), summed over the targets."""
         n, targets = self._weights.shape
         fit = float(np.vdot(self._y, self._weights))
-        return -(fit + targets * (self._log_determinant[0] + n * math.log(math.tau))) / 2
+        return -float(fit + targets * (self._log_determinant[0] + n * math.log(math.tau))) / 2
 
     @property
     def log_evidence_error(self) -> float:
         """The standard error of `log_evidence`: 0.0, unless the solver can only estimate it."""
         return float(self._weights.shape[1] * self._log_determinant[1] / 2)
 
-    def leave_one_out(self) -> LeaveOneOut:
-        """Predict each observation from all the others, for about the cost of one more fit.
+    def leave_one_out(self, rows: ArrayLike | None = None) -> LeaveOneOut:
+        """Predict each observation, or those with the indices `rows`, from all the others.
 
-        The mean is yᵢ − (A⁻¹y)ᵢ / (A⁻¹)ᵢᵢ, in the shape of y. `observed_variance` is 1 / (A⁻¹)ᵢᵢ
-        less the jitter, and `variance` is that less the noise.
+        The mean is yᵢ − (A⁻¹y)ᵢ / (A⁻¹)ᵢᵢ. `observed_variance` is 1 / (A⁻¹)ᵢᵢ less the jitter, and
+        `variance` is that less the noise. All rows cost about as much as the Cholesky fit did;
+        `ConjugateGradients` pays a solve for each row, and so insists on `rows`.
         """
+        chosen = slice(None) if rows is None else _row_indices(rows, len(self._x))
         with progress.part(0.0, 1.0, "Leaving one out"):
-            precision = self._system.inverse_diagonal()
-        mean = self._y - (self._weights / precision[:, None]).reshape(self._y.shape)
+            if isinstance(chosen, slice):
+                precision = self._system.inverse_diagonal()
+            else:
+                precision = self._precision_at(chosen)
+        y = self._y[chosen]
+        mean = y - (self._weights[chosen] / precision[:, None]).reshape(y.shape)
         variance = np.maximum(1 / precision - self.noise_variance - self.jitter, 0.0)
         return LeaveOneOut(mean, variance, variance + self.noise_variance)
+
+    def _precision_at(self, rows: Indices) -> Array:
+        precision = np.empty(len(rows))
+        for batch in _tiles.spans(len(rows), self._system.batch_size):
+            with progress.part(batch.start / len(rows), batch.stop / len(rows)):
+                units = np.equal.outer(np.arange(len(self._x)), rows[batch]).astype(float)
+                precision[batch] = np.einsum("ij,ij->j", *self._system.split(units))
+        return precision
 
     @cached_property
     def _log_determinant(self) -> tuple[float, float]:
@@ -197,3 +205,12 @@ class Posterior(Process):
             new, old = (" × ".join(map(str, array.shape[1:])) for array in (x, self._x))
             raise ValueError(f"{name} has {new} features but the training inputs have {old}")
         return x
+
+
+def _row_indices(rows: ArrayLike, n: int) -> Indices:
+    indices = np.asarray(rows)
+    if indices.ndim != 1 or indices.dtype.kind not in "iu" or not indices.size:
+        raise TypeError("rows must be a list of one or more whole numbers")
+    if indices.min() < 0 or indices.max() >= n:
+        raise ValueError(f"rows must lie between 0 and {n - 1}")
+    return indices.astype(np.intp)

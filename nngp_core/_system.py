@@ -4,7 +4,6 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from nngp_core._kernel import Kernel
 from nngp_core._types import Array
 
 # Below this a variance has no usable reciprocal, so it counts as zero.
@@ -51,12 +50,6 @@ class System(Protocol):
     def inverse_diagonal(self) -> Array:
         """Return the diagonal of A⁻¹."""
         ...
-
-
-class Solver(Protocol):
-    """A method, with its settings."""
-
-    def _prepare(self, kernel: Kernel, x: Array, noise_variance: float) -> System: ...
 
 
 def smallest_jitter(diagonal: Array) -> float:

@@ -1,0 +1,34 @@
+"""Choose a solver from the memory that is available."""
+
+from typing import TypeAlias
+
+from nngp_core import _cholesky, _iterative, _memory
+from nngp_core._cholesky import Cholesky
+from nngp_core._iterative import ConjugateGradients
+from nngp_core._types import Array
+
+Solver: TypeAlias = Cholesky | ConjugateGradients
+
+# Memory that is free now may not all be by the end of a long factorisation.
+_MARGIN = 1.1
+
+
+def choose(requested: Solver | None, x: Array) -> Solver:
+    """Return the `requested` solver, or else the fastest that fits for these inputs."""
+    if isinstance(requested, Solver):
+        return requested
+    if requested is not None:
+        raise TypeError(
+            "solver must be Cholesky() or ConjugateGradients() from nngp_core.solvers, or None, "
+            f"not {requested!r}"
+        )
+    triangle = _cholesky.memory_needed(x)
+    if _memory.fits(_MARGIN * triangle):
+        return Cholesky()
+    rank = ConjugateGradients().preconditioner_rank
+    while rank and not _memory.fits(_MARGIN * _iterative.memory_needed(x, rank)):
+        rank //= 2
+    # Where nothing fits, the refusal should come from the solver that asks for least.
+    if triangle < _iterative.memory_needed(x, rank):
+        return Cholesky()
+    return ConjugateGradients(preconditioner_rank=rank)
