@@ -52,16 +52,23 @@ def targets(value: ArrayLike, rows: int) -> Array:
     return array
 
 
-def non_negative(name: str, value: object) -> float:
-    """Return a finite number that is at least 0."""
+def number(name: str, value: object) -> float:
+    """Return a finite number."""
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number, not {type(value).__name__}")
-    number = float(value)
-    if not 0 <= number < math.inf:
-        raise ValueError(f"{name} must be finite and at least 0, not {number}")
-    return number
+    if not math.isfinite(value):
+        raise ValueError(f"{name} must be finite, not {value}")
+    return float(value)
+
+
+def non_negative(name: str, value: object) -> float:
+    """Return a finite number that is at least 0."""
+    checked = number(name, value)
+    if checked < 0:
+        raise ValueError(f"{name} must be at least 0, not {checked}")
+    return checked
 
 
 def count(name: str, value: object, minimum: int = 1) -> int:

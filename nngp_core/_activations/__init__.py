@@ -1,0 +1,1 @@
+"""Activation functions and their moments under a Gaussian."""

@@ -1,0 +1,41 @@
+"""How the hot loops are compiled.
+
+Numba keeps compiled code beside the source or, if that is read-only, in the user's cache folder;
+`NUMBA_CACHE_DIR` overrides both. It notices edits only to the file that defines a function, so
+delete the `__pycache__` folders after changing an `inlined` function or a constant.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# Fused multiply-add is the only liberty taken with IEEE arithmetic. Without NumPy's error model
+# every division carries a branch, and no loop that divides would vectorise.
+_FUSED = {"contract"}
+
+
+def _jit(function: _Function, **options: object) -> _Function:
+    options |= {"nogil": True, "error_model": "numpy"}
+    try:
+        return cast(_Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # No folder is writable: compile afresh in each process.
+        return cast(_Function, numba.njit(**options)(function))
+
+
+def compiled(function: _Function) -> _Function:
+    """Compile a loop that releases the GIL."""
+    return _jit(function, fastmath=_FUSED)
+
+
+def compiled_unfused(function: _Function) -> _Function:
+    """Compile a loop in which a·b − a·b must be exactly 0."""
+    return _jit(function)
+
+
+def inlined(function: _Function) -> _Function:
+    """Compile a scalar function into its callers, so that their loops can vectorise."""
+    options = {"fastmath": _FUSED, "error_model": "numpy", "forceinline": True}
+    return cast(_Function, numba.njit(no_cpython_wrapper=True, **options)(function))
