@@ -1,4 +1,4 @@
-"""Serve the dashboard's JavaScript, and plotly.js from the installed plotly package."""
+"""Serve the dashboard's JavaScript, the installed plotly.js, and whether Numba is compiling."""
 
 import gzip
 import hashlib
@@ -8,8 +8,10 @@ from importlib.resources import files
 from pathlib import Path
 
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
+
+from nngp_dashboard import compiling
 
 _FILES = {path.name: path for path in sorted((Path(__file__).parent / "static").iterdir())}
 _FILES["plotly.js"] = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
@@ -27,6 +29,8 @@ def _compressed(name: str) -> bytes:
 
 def _serve(request: Request) -> Response:
     name = request.path_params["name"]
+    if name == "compiling":
+        return JSONResponse(compiling.now(), headers={"Cache-Control": "no-store"})
     if name not in _FILES:
         return Response(status_code=404)
     headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}

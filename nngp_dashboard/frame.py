@@ -26,7 +26,7 @@ def around(page: Page, links: Mapping[Page, Link]) -> Iterator[None]:
     run = visit.Run(page, links, settings, state.edit, status, below)
     visit.current.set(run)
     with stage, heavy.watching():
-        _open(run, state.choices.query(page), unknown + replaced)
+        _open(run, state, unknown + replaced)
         try:
             yield
         except ValueError as error:
@@ -45,21 +45,28 @@ def _take_in(page: Page) -> tuple[visit.Visit, list[str]]:
         st.session_state["visit"] = state
     edit = browser.last_edit()
     if edit and edit["id"] != state.edit:
-        if edit["page"] == page.name:
-            state.choices.update(page, edit["changes"])
+        # The visitor may have left the page on which they made the change.
+        state.choices.update(next(p for p in PAGES if p.name == edit["page"]), edit["changes"])
         state.edit = edit["id"]
     state.runs += 1
     return state, notices
 
 
-def _open(run: visit.Run, query: str, notices: list[str]) -> None:
+def _open(run: visit.Run, state: visit.Visit, notices: list[str]) -> None:
     lesson, settings = run.page.lesson, run.settings
     view = next((view for view in lesson.views if view.name == settings.view), None)
-    shown = (*lesson.controls, *(view.controls if view else ()))
+    shown = lesson.shown(view and view.name).values()
     with st.sidebar:
         # Buttons go last, below what they act on.
         widgets = sorted((_widget(c, settings) for c in shown), key=lambda w: w["kind"] == "seed")
-        browser.mount("panel", page=run.page.name, query=query, edit=run.edit, controls=widgets)
+        browser.mount(
+            "panel",
+            controls=widgets,
+            page=run.page.name,
+            query=state.choices.query(run.page),
+            visit=state.identity,
+            edit=run.edit,
+        )
     browser.mount(
         "heading",
         title=run.page.title,

@@ -11,7 +11,10 @@ from nngp_dashboard.controls import Choice, Control
 
 @dataclass(frozen=True)
 class View:
-    """A tab above the figure: its name in the URL, what to look at, and its further controls."""
+    """A tab above the figure: its name in the URL, what to look at, and its further controls.
+
+    A control named like one of the lesson's stands in for it, to narrow its range in this view.
+    """
 
     name: str
     title: str
@@ -51,7 +54,12 @@ class Lesson:
         tabs = {view.name: view.title for view in self.views}
         choice = [Choice("view", "View", self.views[0].name, tabs)] if tabs else []
         further = [control for view in self.views for control in view.controls]
-        return {control.name: control for control in (*choice, *self.controls, *further)}
+        return {control.name: control for control in (*choice, *further, *self.controls)}
+
+    def shown(self, view: object) -> dict[str, Control[Any]]:
+        """Return the sidebar's controls by name while the view of this name is open."""
+        further = next((known.controls for known in self.views if known.name == view), ())
+        return {control.name: control for control in (*self.controls, *further)}
 
     def texts(self, preset: Preset) -> dict[str, str]:
         """Return a preset's values as they stand in a URL."""

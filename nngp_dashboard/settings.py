@@ -81,7 +81,7 @@ class Settings:
         )
 
     def imports(self, *names: str) -> str:
-        """Return a snippet's line that imports `names` from the core, and what its network needs."""
+        """Return a snippet's import of `names` from the core, and of what its network needs."""
         own = ["PiecewiseLinear"] if self[ACTIVATION] == "own" else []
         return f"from nngp_core import {', '.join(sorted({*names, *own}))}"
 

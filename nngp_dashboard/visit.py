@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from uuid import uuid4
 
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import Page as Link
@@ -18,6 +19,7 @@ class Visit:
     """One browser tab. `edit` identifies the last of its messages that was taken in."""
 
     choices: Choices = field(default_factory=Choices)
+    identity: str = field(default_factory=lambda: uuid4().hex)
     edit: str = ""
     runs: int = 0
 

@@ -139,7 +139,8 @@ class Visitor:
             .nth(figure)
             .evaluate(
                 """(plot, [x, y]) => {
-                const { left, top } = plot.getBoundingClientRect(), { xaxis, yaxis } = plot._fullLayout;
+                const { left, top } = plot.getBoundingClientRect();
+                const { xaxis, yaxis } = plot._fullLayout;
                 return [left + xaxis._offset + xaxis.d2p(x), top + yaxis._offset + yaxis.d2p(y)];
             }""",
                 [x, y],

@@ -16,6 +16,7 @@ from nngp_dashboard.theme import Role
 
 Trace: TypeAlias = dict[str, Any]
 Axis: TypeAlias = dict[str, Any]
+Span: TypeAlias = tuple[float, float]
 
 
 class Figure(TypedDict):
@@ -48,9 +49,7 @@ def figure(
     }
 
 
-def axis(
-    title: str, span: tuple[float, float] | None = None, *, log: bool = False, **more: object
-) -> Axis:
+def axis(title: str, span: Span | None = None, *, log: bool = False, **more: object) -> Axis:
     """Return an axis. Without a `span`, it holds still until the picture leaves it or dwindles."""
     fixed = {} if span is None else {"range": (np.log10(span) if log else np.array(span)).tolist()}
     return {"title": {"text": title}, "type": "log" if log else "linear", **fixed, **more}
@@ -67,7 +66,7 @@ def line(
 def curves(
     x: ArrayLike, rows: ArrayLike, role: Role, name: str = "", *, opacity: float = 0.55
 ) -> Trace:
-    """Return a thin curve for each row, as one trace: each trace costs the browser a millisecond."""
+    """Return a thin curve for each row, as one trace: every trace slows the browser."""
     ys = np.atleast_2d(rows)
     xs = np.broadcast_to(x, ys.shape)
     # Plotly lifts the pen where x is not a number.
@@ -127,15 +126,17 @@ def heatmap(
     z: ArrayLike,
     name: str,
     *,
-    span: tuple[float, float] | None = None,
+    span: Span | None = None,
+    reach: Span | None = None,
     **more: object,
 ) -> Trace:
     """Return a map of z[row of y, column of x]. Signed values get a scale centred on zero.
 
-    Without a `span` the colours hold still as an axis does. Give maps one span to compare them.
+    A `span` fixes the colours. Without one they hold still, as an axis does, while covering z or
+    else `reach`. Give maps one span, or one reach, to compare them.
     """
     values = np.asarray(z)
-    low, high = span or (min(float(np.nanmin(values)), 0.0), float(np.nanmax(values)))
+    low, high = span or reach or (min(float(np.nanmin(values)), 0.0), float(np.nanmax(values)))
     colours: Sequence[str] = theme.POSITIVE
     if low < 0:
         high = max(high, -low)

@@ -52,7 +52,7 @@ LESSON = Lesson(
     presets=(
         Preset(
             "Fifteen noisy points",
-            "Prior, posterior and band, with a noise variance of 0.002 and a signal variance of 0.8.",
+            "Prior, posterior and band, with variances of 0.002 for noise and 0.8 for signal.",
             {"view": "steps", "noise": 0.044721, "signal": 0.894427},
             source="Figure 8",
         ),

@@ -7,7 +7,7 @@
 const REST = 300;
 const tab = Math.random().toString(36).slice(2);
 
-let post, page, query, resting, addressing;
+let post, page, query, visit, resting, addressing;
 let waiting = {};
 let sent = null;
 let count = 0;
@@ -19,9 +19,18 @@ export let scene = 0;
 
 export function connect(panel, send) {
   if (panel.page !== page) [waiting, sent] = [{}, null];
+  else if (panel.visit !== visit) restore(panel.query);
+  visit = panel.visit;
   if (sent?.id === panel.edit && sent.jump) [scene, sent.jump] = [scene + 1, false];
   [post, page, query, finished] = [send, panel.page, panel.query, false];
   advance();
+}
+
+// The server has forgotten this tab, as it does when a laptop sleeps, and knows only its first link.
+function restore(known) {
+  const forgotten = [...new URLSearchParams(known).keys()].map((name) => [name, null]);
+  const chosen = Object.fromEntries([...forgotten, ...new URLSearchParams(query)]);
+  [waiting, sent] = [{ ...chosen, ...sent?.changes, ...waiting }, null];
 }
 
 export function change(changes) {

@@ -25,7 +25,7 @@ function* records({ type, name, x, y, z, error_y }, number) {
   }
 }
 
-function table({ data, layout }) {
+export function table({ data, layout }) {
   const header = ["series", layout.xaxis.title.text || "x", layout.yaxis.title.text || "y", "value", "error"];
   const rows = data.flatMap((trace, number) => [...records(trace, number)]);
   const used = header.map((_, column) => column < 3 || rows.some((row) => (row[column] ?? "") !== ""));

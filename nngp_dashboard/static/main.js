@@ -5,6 +5,7 @@ import { chart } from "./chart.js";
 import { load } from "./dom.js";
 import { heading, numbers, presets } from "./lesson.js";
 import { panel } from "./panel.js";
+import "./waiting.js";
 
 await load("link", { rel: "stylesheet", href: new URL("style.css", import.meta.url) });
 

@@ -1,0 +1,49 @@
+"""A kernel as a map, and cut along a line."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nngp_dashboard.figures.primitives import Figure, Span, Trace, axis, figure, heatmap, line, rule
+from nngp_dashboard.theme import DATA, GUIDE, Role
+
+Array = NDArray[np.float64]
+
+
+def matrix(
+    x: Array, values: Array, title: str, *, span: Span | None = None, reach: Span | None = None
+) -> Figure:
+    """Return a map of a function of two inputs. `span` and `reach` are those of `heatmap`."""
+    return figure(heatmap(x, x, values, title, span=span, reach=reach), title=title, x="x", y="x′")
+
+
+def gallery(x: Array, matrices: Sequence[Array], titles: Sequence[str]) -> list[Figure]:
+    """Return small maps on one colour scale."""
+    span = (min(np.min(matrices), 0.0), np.max(matrices))
+    return [
+        figure(
+            heatmap(x, x, values, title, span=span),
+            title=title,
+            x="x",
+            y="",
+            margin={"l": 26, "r": 0, "b": 40},
+        )
+        for values, title in zip(matrices, titles, strict=True)
+    ]
+
+
+def cut(picture: Figure, at: Sequence[float]) -> Figure:
+    """Return the map with lines where the chosen slice and the one to compare are taken."""
+    rules = [rule(y=place, role=role) for place, role in zip(at, (DATA, GUIDE), strict=True)]
+    return {"data": picture["data"], "layout": picture["layout"] | {"shapes": rules}}
+
+
+def slices(x: Array, columns: Array, at: Sequence[float], symbol: str, role: Role) -> Figure:
+    """Return the chosen slice, over the one to compare it with."""
+    traces: list[Trace] = [
+        line(x, values, style, f"x′ = {place:g}".replace("-", "−"), width=3.5)
+        for values, place, style in zip(columns.T, at, (role, GUIDE), strict=True)
+    ]
+    y = axis(f"{symbol}(x, x′)")
+    return figure(*traces, title="Slices", x="x", y=y, grow=1.5)

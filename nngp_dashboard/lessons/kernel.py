@@ -1,0 +1,127 @@
+"""The lesson of /kernel."""
+
+from nngp_dashboard.controls import Choice, Slider, evenly
+from nngp_dashboard.lesson import Lesson, Preset, View
+from nngp_dashboard.settings import ACTIVATION, DEPTH, KNOTS, SIGMA_B, SIGMA_W, Settings
+
+KIND = Choice("kernel", "Kernel", "nngp", {"nngp": "NNGP, k", "ntk": "tangent (NTK), Θ"})
+SLICE = Slider("slice", "Slice at x′", 0.0, evenly(-3, 3, 0.05))
+OTHER_SLICE = Slider("other_slice", "Compare with x′", 1.5, evenly(-3, 3, 0.05))
+
+# (σ_β, σ_ω) of the source's figure 5.
+SCALES = ((0.5, 1.0), (0.5, 0.5), (0.5, 2.0), (1.0, 1.0), (0.25, 1.0))
+
+_SIGMAS = (SIGMA_W, SIGMA_B)
+
+LESSON = Lesson(
+    intro="",
+    controls=(ACTIVATION, KNOTS, DEPTH.up_to(50)),
+    views=(
+        View(
+            "slices",
+            "Slices",
+            "The kernel $k(x, x')$ is the covariance of the network's outputs at two inputs, and "
+            "at infinite width it says everything. **Click or drag on the map** to cut it: the "
+            "slice changes shape as it moves, which the slices of a stationary kernel never do.",
+            controls=(*_SIGMAS, KIND, SLICE, OTHER_SLICE),
+        ),
+        View(
+            "factors",
+            "Factors",
+            "Why do far inputs covary more than near ones? The kernel is a product. One factor "
+            "is how much the outputs vary at all, which grows away from zero; the other is their "
+            "correlation, which is 1 on the diagonal and falls with distance.",
+            controls=_SIGMAS,
+        ),
+        View(
+            "scales",
+            "Scales",
+            "Five settings on one colour scale. The weights' scale $\\sigma_\\omega$ raises the "
+            "corners, where inputs are large; the biases' scale $\\sigma_\\beta$ lifts the whole "
+            "map, because a bias moves all outputs together.",
+            controls=(KIND,),
+        ),
+    ),
+    presets=(
+        Preset(
+            "Five settings",
+            "Each scale halved and doubled in turn.",
+            {"view": "scales"},
+            source="Figure 5",
+        ),
+        Preset(
+            "Two slices",
+            "At x′ = 0 and −0.25: one is not a shifted copy of the other.",
+            {"other_slice": -0.25},
+            source="Figure 6",
+        ),
+        Preset(
+            "Magnitude times correlation",
+            "The kernel taken apart, for inputs from −2 to 2.",
+            {"view": "factors"},
+            source="Figure 7",
+        ),
+        Preset(
+            "Depth forgets the input",
+            "After 30 ReLU layers all outputs are almost perfectly correlated: a random network "
+            "is nearly a constant.",
+            {"view": "factors", "depth": 30, "sigma_w": 1.41},
+        ),
+        Preset(
+            "A stationary network",
+            "With sine units and wide biases, the slices become shifted copies of one bump: the "
+            "RBF kernel plus a constant.",
+            {"activation": "sin", "sigma_w": 2.0, "sigma_b": 1.5},
+        ),
+    ),
+    formulas=r"""
+The kernel is built layer by layer. With $(u, v)$ Gaussian, of mean zero and covariance $K^{l}$ at
+the inputs $x$ and $x'$:
+
+$$
+\begin{aligned}
+K^{0} &= \sigma_\beta^2 + \sigma_\omega^2\, x x' &
+K^{l+1} &= \sigma_\beta^2 + \sigma_\omega^2\, \mathbb E[\varphi(u)\varphi(v)] \\
+\Theta^{0} &= K^{0} &
+\Theta^{l+1} &= K^{l+1} + \sigma_\omega^2\, \mathbb E[\varphi'(u)\varphi'(v)]\, \Theta^{l}
+\end{aligned}
+$$
+
+With $L$ hidden layers, $k = K^{L}$ is the NNGP kernel, and $\Theta^{L}$ is the neural tangent
+kernel, which governs gradient descent. The $\sigma$ are standard deviations. For ReLU, with
+variances $q$ and $q'$ and correlation $\cos\theta$,
+
+$$
+\mathbb E[\varphi(u)\varphi(v)] = \frac{\sqrt{q q'}}{2\pi}
+  \bigl(\sin\theta + (\pi - \theta)\cos\theta\bigr).
+$$
+
+The magnitude is $\sqrt{k(x, x)\, k(x', x')}$, and the normalised kernel is $k$ divided by it. An
+input with no variance counts as uncorrelated with those that have some.
+
+**In the source,** equations 13 and 15 are called covariances. They are second moments, which is
+what the recursion needs. The kernel matrix of $I$ inputs is $I \times I$ whatever their dimension,
+not $ID \times ID$.
+""",
+)
+
+
+def snippet(settings: Settings) -> str:
+    """Return Python that prints the numbers of the open view."""
+    kernel = "ntk" if settings[KIND] == "ntk" else "kernel"
+    lines = {
+        "slices": f"""
+net = {settings.network_code}
+matrix = net.{kernel}([{settings[SLICE]}, {settings[OTHER_SLICE]}])
+print(matrix[0, 0], matrix[0, 1], matrix[1, 1], sep="\\n")""",
+        "factors": f"""
+net = {settings.network_code}
+print("kernel", net.kernel([2], [-2]).item())
+print("magnitude", (net.kernel.diag([2, -2]) ** 0.5).prod())
+print("correlation", net.correlation([2], [-2]).item())""",
+        "scales": f"""
+for sigma_b, sigma_w in {list(SCALES)}:
+    net = Network({settings[DEPTH]}, {settings.activation_code}, sigma_w=sigma_w, sigma_b=sigma_b)
+    print(sigma_b, sigma_w, net.{kernel}.diag([1]).item())""",
+    }
+    return f"{settings.imports('Network')}\n{lines[settings.view]}"

@@ -1,0 +1,86 @@
+"""Open a page without a browser, and read back what it sent to one."""
+
+import base64
+import json
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from streamlit.components.v2.component_manager import BidiComponentManager
+from streamlit.testing.v1 import AppTest
+
+
+def _router(url):
+    from unittest.mock import patch
+
+    import streamlit as st
+
+    import app
+
+    navigate = st.navigation
+
+    # AppTest cannot follow a deep link, so the router is told which page was asked for.
+    def deep_link(links, **options):
+        navigate(links, **options)
+        chosen = next(link for link in links if link.url_path == url)
+        chosen._can_be_called = True
+        return chosen
+
+    with patch("streamlit.navigation", deep_link):
+        app.main()
+
+
+def _array(value):
+    if "bdata" not in value:
+        return value
+    return np.frombuffer(base64.b64decode(value["bdata"])).reshape(value["shape"])
+
+
+@dataclass
+class Screen:
+    app: AppTest
+
+    def pieces(self, kind):
+        sent = [json.loads(element.proto.bytes) for element in self.app.get("bidi_component")]
+        return [piece for piece in sent if piece["kind"] == kind]
+
+    @property
+    def figures(self):
+        texts = [text for chart in self.pieces("chart") for text in chart["figures"]]
+        return [json.loads(text, object_hook=_array) for text in texts]
+
+    @property
+    def readings(self):
+        return [reading for line in self.pieces("numbers") for reading in line["readings"]]
+
+    @property
+    def notices(self):
+        return self.pieces("heading")[0]["notices"]
+
+    @property
+    def controls(self):
+        return {widget["name"]: widget["value"] for widget in self.pieces("panel")[0]["controls"]}
+
+    @property
+    def sentences(self):
+        return [message.value for message in (*self.app.info, *self.app.warning)]
+
+
+@pytest.fixture
+def open_page(monkeypatch):
+    """Return a function of a page's URL and its query that runs the page and gives a Screen."""
+    # Each AppTest would search every installed package for components.
+    monkeypatch.setattr(
+        BidiComponentManager, "discover_and_register_components", lambda *_, **__: 0
+    )
+
+    def open_(url, query=(), unfolded=()):
+        app = AppTest.from_function(_router, args=(url,), default_timeout=300)
+        app.query_params.update(query)
+        for fold in unfolded:
+            app.session_state[fold] = True
+        app.run()
+        assert not app.exception, (query, app.exception[0].message, app.exception[0].stack_trace)
+        return Screen(app)
+
+    return open_

@@ -1,0 +1,108 @@
+"""Links, notices, refusals and escaping: what the frame does for every page."""
+
+import pytest
+from markdown_it import MarkdownIt
+
+from nngp_core import Network, PiecewiseLinear
+from nngp_dashboard import escape
+from nngp_dashboard.catalogue import PAGES
+from nngp_dashboard.choices import Choices
+from nngp_dashboard.lesson import Reading
+from nngp_dashboard.settings import DEPTH, SIGMA_W
+
+PAGE = {page.name: page for page in PAGES}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "shown"),
+    [
+        ("sigma_w", "banana", "1"),
+        ("sigma_w", "nan", "1"),
+        ("sigma_w", "", "1"),
+        ("sigma_w", "inf", "4"),
+        ("sigma_b", "-2", "0"),
+        ("depth", "1000000000", "50"),
+        ("depth", "2.5", "1"),
+        ("activation", "ReLU", "relu"),
+        ("seed", "-1", "0"),
+        ("points", "1:2,3", ""),
+        ("points", "1:nan", ""),
+        ("points", "1:1e300", ""),
+    ],
+)
+def test_a_wrong_value_in_a_link_is_named_and_replaced(open_page, name, text, shown):
+    screen = open_page("regression", {name: text})
+    (notice,) = screen.notices
+    assert name in notice
+    assert f"“{text}”" in notice
+    assert screen.controls[name] == shown
+    assert screen.figures
+
+
+def test_an_unknown_name_and_a_wrong_value_that_the_page_does_not_use_are_named(open_page):
+    unknown, unused = open_page("", {"sigmaw": "2", "width": "wide"}).notices
+    assert "sigmaw" in unknown
+    assert "width" in unused
+
+
+def test_a_link_cannot_bring_more_points_than_the_page_takes(open_page):
+    (notice,) = open_page("regression", {"points": ",".join(["0:0"] * 5000)}).notices
+    assert "0 to 120 pairs" in notice
+    assert len(notice) < 200
+
+
+def test_shared_controls_follow_the_visitor_and_the_others_wait():
+    choices = Choices()
+    choices.update(PAGE["regression"], {"sigma_w": "2.5", "points": "0:1", "depth": "400"})
+    assert choices.read(PAGE["start"])[0][SIGMA_W] == 2.5
+    assert choices.read(PAGE["start"])[0][DEPTH] == 50
+    assert choices.query(PAGE["start"]) == "sigma_w=2.5&depth=400"
+    assert choices.query(PAGE["regression"]) == "sigma_w=2.5&depth=400&points=0:1"
+
+
+def test_new_data_forgets_edited_points_unless_they_come_with_it():
+    choices, page = Choices(), PAGE["regression"]
+    choices.update(page, {"points": "1900:900", "data": "nile"})
+    assert choices.query(page) == "data=nile&points=1900:900"
+    choices.update(page, {"data": "cosine"})
+    assert choices.query(page) == "data=cosine"
+
+
+def test_a_users_own_activation_runs_through_their_points_in_any_order():
+    choices = Choices()
+    choices.update(PAGE["start"], {"activation": "own", "knots": "2:4,-1:0,0:0"})
+    own = PiecewiseLinear(knots=[0], values=[0], left_slope=0, right_slope=2)
+    assert choices.read(PAGE["start"])[0].network == Network(activation=own)
+
+
+def test_a_refusal_by_the_core_becomes_a_sentence(open_page, monkeypatch):
+    def refuse(*_):
+        raise ValueError("the kernel overflows float64 at depth 1023")
+
+    monkeypatch.setattr("nngp_dashboard.scenes.regression.fit", refuse)
+    screen = open_page("regression")
+    (sentence,) = screen.sentences
+    assert "the kernel overflows float64 at depth 1023" in sentence
+    assert screen.pieces("presets")
+
+
+@pytest.mark.parametrize(
+    "text", ["<b>x</b>", "$a$", "[a](b)", "=1+1", "*a* _b_ `c`", "# a \\ &lt;"]
+)
+def test_a_users_text_stays_text_in_markdown(text):
+    _, inline, _ = MarkdownIt().parse(escape.markdown(text))
+    assert [(token.type, token.content) for token in inline.children] == [("text", text)]
+
+
+@pytest.mark.parametrize(
+    ("reading", "text"),
+    [
+        (Reading("", 0.86912, 0.01234), "0.8691 ± 0.012"),
+        (Reading("", -1.65981e181), "−1.66 × 10<sup>181</sup>"),
+        (Reading("", 50000), "50,000"),
+        (Reading("", 92.42, unit="%"), "92.42%"),
+        (Reading("", float("inf")), "∞"),
+    ],
+)
+def test_numbers_are_written_as_people_write_them(reading, text):
+    assert str(reading) == text

@@ -1,0 +1,45 @@
+import queue
+import threading
+
+import pytest
+
+from nngp_core import progress
+from nngp_dashboard import heavy
+
+
+class AbandonedError(Exception):
+    pass
+
+
+def _abandon(fraction, label):
+    raise AbandonedError(label)
+
+
+def test_jobs_take_turns_in_order_of_arrival_and_say_that_they_wait():
+    order, threads = [], []
+
+    def visitor(name, heard):
+        with progress.watch(lambda _, label: heard.put(label)), heavy.job("Fitting"):
+            order.append(name)
+
+    with heavy.job("First"):
+        for name, ahead in (("second", "one job"), ("third", "2 jobs")):
+            heard = queue.Queue()
+            threads.append(threading.Thread(target=visitor, args=(name, heard)))
+            threads[-1].start()
+            assert heard.get(timeout=60) == f"Fitting: waiting for {ahead} ahead of yours"
+        order.append("first")
+    for thread in threads:
+        thread.join()
+    assert order == ["first", "second", "third"]
+
+
+def test_a_job_abandoned_while_waiting_or_running_gives_up_its_place():
+    def abandoned(match):
+        with pytest.raises(AbandonedError, match=match), progress.watch(_abandon), heavy.job("Job"):
+            pytest.fail("an abandoned job ran")
+
+    with heavy.job("Another visitor's"):
+        abandoned("waiting")
+    abandoned("^Job$")
+    abandoned("^Job$")

@@ -1,0 +1,113 @@
+"""What holds for every page, whichever pages there are."""
+
+import re
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+
+from nngp_dashboard.catalogue import PAGES
+from nngp_dashboard.controls import Slider
+
+VIEWS = [
+    pytest.param(page, view, id=f"{page.name}-{view}")
+    for page in PAGES
+    for view in [view.name for view in page.lesson.views] or [""]
+]
+PRESETS = [
+    pytest.param(page, preset, id=f"{page.name}-{preset.title}")
+    for page in PAGES
+    for preset in page.lesson.presets
+]
+# The only excuses for a sentence in place of a picture; any other ValueError is a fault.
+_NOT_AN_EXCUSE = re.compile(r"broadcast|shape|unpack|array|NaN|nan\b|JSON|domain|iterable|argument")
+
+
+def assert_sound(screen, query):
+    """The page shows figures in which every value is a number, or else says why not."""
+    assert not screen.notices, query
+    assert screen.figures or screen.sentences, query
+    for sentence in screen.sentences:
+        assert not (sentence.startswith("Nothing to draw") and _NOT_AN_EXCUSE.search(sentence)), (
+            query
+        )
+    for reading in screen.readings:
+        assert "nan" not in reading["text"].lower().split(), (query, reading)
+    for figure in screen.figures:
+        where = (query, figure["layout"]["title"]["text"])
+        assert sum(_drawn_values(trace, where) for trace in figure["data"]), where
+
+
+def _drawn_values(trace, where):
+    arrays = [np.asarray(trace[key]) for key in ("x", "y", "z") if key in trace]
+    arrays = [array for array in arrays if array.dtype.kind == "f"]
+    if trace["type"] == "scatter" and len(arrays) == 2:
+        # A gap in both x and y separates the curves of one trace.
+        kept = ~(np.isnan(arrays[0]) & np.isnan(arrays[1]))
+        arrays = [array[kept] for array in arrays]
+    if "error_y" in trace:
+        arrays.append(np.asarray(trace["error_y"]["array"], dtype=float))
+    assert all(np.isfinite(array).all() for array in arrays), (where, trace.get("name"))
+    return sum(array.size for array in arrays)
+
+
+def assert_snippet_agrees(screen, capsys):
+    (code,) = screen.app.code
+    capsys.readouterr()
+    exec(code.value, {})
+    printed = [float(line.split()[-1]) for line in capsys.readouterr().out.splitlines()]
+    shown = [reading["value"] for reading in screen.readings]
+    numbers = [float(text) for text in shown if re.fullmatch(r"[-+.\de]+|-?inf", text)]
+    assert printed
+    for value in printed:
+        assert any(value == pytest.approx(n, rel=1e-6, abs=1e-12) for n in numbers), (value, shown)
+
+
+def sweep(controls, seed):
+    """Yield both extreme corners, two mixed corners and three random points, as queries."""
+    rng = np.random.default_rng(seed)
+    for position in (0, -1, "corner", "corner", "anywhere", "anywhere", "anywhere"):
+        query = {}
+        for name, control in controls.items():
+            values = control.examples()
+            index = position
+            if position == "corner" and isinstance(control, Slider):
+                index = rng.choice([0, -1])
+            elif isinstance(position, str):
+                index = rng.integers(len(values))
+            query[name] = control.format(values[index])
+        yield query
+
+
+@pytest.mark.parametrize(("page", "view"), VIEWS)
+def test_a_view_opens_with_valid_figures_and_a_snippet_that_agrees(open_page, capsys, page, view):
+    screen = open_page(page.url, {"view": view} if view else {}, unfolded=["snippet", "formulas"])
+    assert_sound(screen, view)
+    assert screen.figures
+    for figure in screen.figures:
+        go.Figure(figure)
+    assert_snippet_agrees(screen, capsys)
+
+
+@pytest.mark.parametrize(("page", "preset"), PRESETS)
+def test_a_preset_gives_figures_and_a_snippet_that_agrees(open_page, capsys, page, preset):
+    screen = open_page(page.url, page.lesson.texts(preset), unfolded=["snippet"])
+    assert_sound(screen, preset.title)
+    assert screen.figures
+    (offered,) = screen.pieces("presets")
+    assert preset.title in [card["title"] for card in offered["presets"] if card["active"]]
+    assert_snippet_agrees(screen, capsys)
+
+
+@pytest.mark.parametrize(("page", "view"), VIEWS)
+def test_every_setting_gives_a_picture_or_a_sentence(open_page, page, view):
+    for query in sweep(page.lesson.shown(view), seed=list(f"{page.name}{view}".encode())):
+        query |= {"view": view} if view else {}
+        assert_sound(open_page(page.url, query), query)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_value_of_a_control_survives_a_link(page):
+    for control in page.lesson.all_controls.values():
+        for value in (control.default, *control.examples()):
+            assert control.parse(control.format(value)) == value, control.name
