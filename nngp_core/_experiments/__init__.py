@@ -1,0 +1,1 @@
+"""Measurements of finite networks, and what the theory predicts for them."""

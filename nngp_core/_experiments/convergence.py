@@ -1,0 +1,42 @@
+"""How far one finite network's own kernels are from those of infinite width."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nngp_core import _checks
+from nngp_core._experiments.statistics import Estimate, sample_mean
+from nngp_core._network import Network
+from nngp_core._own_kernels import finite_kernels
+from nngp_core._types import Array, Seed
+
+
+class KernelErrors(NamedTuple):
+    """The relative error of a finite network's own kernel, and of its own tangent kernel."""
+
+    kernel: Estimate
+    ntk: Estimate
+
+
+def kernel_errors(
+    network: Network, x: ArrayLike, width: int, networks: int = 100, rng: Seed = None
+) -> KernelErrors:
+    """Return the root mean square over random networks of ‖K̂ − K‖ / ‖K‖, in the Frobenius norm.
+
+    K̂ is one network's own kernel or tangent kernel on `x`. Both errors fall as 1/√width.
+    """
+    networks = _checks.count("networks", networks, minimum=2)
+    kernel, ntk = network.kernel(x), network.ntk(x)
+    if not kernel.any():
+        raise ValueError("the output is always 0 at these inputs, so there is no relative error")
+    own = finite_kernels(network, x, width, networks, rng)
+    return KernelErrors(_relative_error(own.kernel, kernel), _relative_error(own.ntk, ntk))
+
+
+def _relative_error(drawn: Array, exact: Array) -> Estimate:
+    peak = np.abs(exact).max()
+    squares = np.sum(((drawn - exact) / peak) ** 2, axis=(1, 2)) / np.sum((exact / peak) ** 2)
+    mean = sample_mean(squares)
+    root = np.sqrt(mean.value)
+    return Estimate(root, mean.standard_error / (2 * root or 1.0))

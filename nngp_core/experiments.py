@@ -1,0 +1,35 @@
+"""Hold finite networks and Monte Carlo against the theory, with a standard error on everything.
+
+>>> from nngp_core import Network
+>>> net, x = Network(), [1.0, 1.5]
+>>> observed = sample_covariance(net.sample_finite(x, width=100, networks=2000, rng=0))
+>>> bool(abs(observed.z_score(net.kernel(x))).max() < 3)
+True
+"""
+
+from nngp_core._experiments.convergence import KernelErrors, kernel_errors
+from nngp_core._experiments.hidden_unit import HiddenUnit, hidden_unit
+from nngp_core._experiments.kurtosis import measured_kurtosis, predicted_kurtosis
+from nngp_core._experiments.statistics import (
+    Estimate,
+    ellipse,
+    sample_covariance,
+    sample_kurtosis,
+    sample_mean,
+)
+from nngp_core._experiments.stein import sampled_covariance_with
+
+__all__ = [
+    "Estimate",
+    "HiddenUnit",
+    "KernelErrors",
+    "ellipse",
+    "hidden_unit",
+    "kernel_errors",
+    "measured_kurtosis",
+    "predicted_kurtosis",
+    "sample_covariance",
+    "sample_kurtosis",
+    "sample_mean",
+    "sampled_covariance_with",
+]
