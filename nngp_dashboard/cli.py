@@ -6,7 +6,10 @@ from typing import Annotated
 
 import typer
 
+from nngp_dashboard.predict import predict
+
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app.command()(predict)
 
 
 def _print_version(asked: bool) -> None:

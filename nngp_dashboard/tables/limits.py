@@ -1,0 +1,26 @@
+"""The largest table that is read. Each limit is checked before the work that it bounds."""
+
+from nngp_dashboard.tables.messages import TableError
+
+MEGABYTE = 2**20
+BYTES = 50 * MEGABYTE
+UNPACKED_BYTES = 300 * MEGABYTE
+ROWS = 100_000
+COLUMNS = 1_000
+CELLS = 5_000_000
+CLASSES = 100
+ENCODED_COLUMNS = 2_000
+
+# The header, and the titles above it, do not count as rows.
+HEADING_ROWS = 30
+
+
+def check_shape(rows: int, columns: int) -> None:
+    """Refuse a table that has reached this many rows and columns, if that is too many."""
+    rows -= HEADING_ROWS
+    if rows > ROWS:
+        raise TableError(f"more than {ROWS:,} rows, which is the limit; use a sample of them")
+    if columns > COLUMNS:
+        raise TableError(f"more than {COLUMNS:,} columns, which is the limit; remove some")
+    if rows * columns > CELLS:
+        raise TableError(f"more than {CELLS:,} cells, which is the limit; remove rows or columns")

@@ -1,0 +1,32 @@
+"""How notes and refusals name the user's own text. All of it is plain text, on one line."""
+
+from collections.abc import Iterable
+
+_LONGEST_QUOTE = 60
+_LONGEST_LIST = 6
+
+
+class TableError(ValueError):
+    """The table cannot be used as it is; the message says where and why."""
+
+
+def quote(value: object) -> str:
+    """Return a name or a cell in quotation marks, shortened, without control characters."""
+    text = str(value)
+    if len(text) > _LONGEST_QUOTE:
+        text = text[: _LONGEST_QUOTE - 1] + "…"
+    return "“" + "".join(letter if letter.isprintable() else " " for letter in text) + "”"
+
+
+def listing(items: Iterable[object], longest: int = _LONGEST_LIST) -> str:
+    """Return 'a, b and c', or 'a, b and 7 more'."""
+    words = [str(item) for item in items]
+    if len(words) > longest:
+        words[longest - 1 :] = [f"{len(words) - longest + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def named(noun: str, items: Iterable[object]) -> str:
+    """Return 'row 3' or 'rows 3, 4 and 9'."""
+    items = list(items)
+    return f"{noun}{'s' * (len(items) > 1)} {listing(items)}"

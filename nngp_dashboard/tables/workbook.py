@@ -1,0 +1,135 @@
+"""Take the rows of cells from an Excel workbook."""
+
+import io
+import zipfile
+import zlib
+from datetime import time, timedelta
+from xml.parsers import expat
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from nngp_dashboard.tables import limits
+from nngp_dashboard.tables.messages import TableError, listing, named, quote
+from nngp_dashboard.tables.spelling import tidy
+from nngp_dashboard.tables.table import Cell, Row
+
+_XLSX = b"PK\x03\x04"
+_XLS = b"\xd0\xcf\x11\xe0"
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, expat.ExpatError, EOFError, RuntimeError)
+
+
+def is_workbook(data: bytes) -> bool:
+    """Return whether the bytes begin as a workbook's do, whatever the file is called."""
+    return data.startswith((_XLSX, _XLS))
+
+
+def split(data: bytes) -> tuple[list[Row], list[str]]:
+    """Return the rows that are not empty, from the largest visible sheet, and notes."""
+    try:
+        if data.startswith(_XLSX):
+            _check_archive(data)
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+            names = [
+                sheet.name
+                for sheet in book.sheets_metadata
+                if sheet.typ == SheetTypeEnum.WorkSheet
+                and sheet.visible == SheetVisibleEnum.Visible
+            ]
+            if not names:
+                raise TableError("the workbook has no visible sheet of cells")
+            sheet = max(map(book.get_sheet_by_name, names), key=lambda s: s.height * s.width)
+            rows, notes = _rows(sheet)
+    except PasswordError as error:
+        raise TableError("the workbook has a password; save a copy without one") from error
+    except _DAMAGE as error:
+        raise TableError("the workbook is damaged; open it and save it again") from error
+    if others := [quote(name) for name in names if name != sheet.name]:
+        notes.append(f"Read the largest sheet, {quote(sheet.name)}, and not {listing(others)}.")
+    return rows, notes
+
+
+def _rows(sheet: CalamineSheet) -> tuple[list[Row], list[str]]:
+    limits.check_shape(sheet.total_height, sheet.total_width)
+    grid = [[_cell(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
+    merged = []
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+        if top < bottom < len(grid) and left < len(grid[top]):
+            merged.append(top + 1)
+            for row in grid[top + 1 : bottom + 1]:
+                if row.count("") < len(row):
+                    row[left] = grid[top][left]
+    rows = [Row(index + 1, row) for index, row in enumerate(grid) if row.count("") < len(row)]
+    if not merged:
+        return rows, []
+    return rows, [f"Repeated the cells merged downwards from {named('row', sorted(set(merged)))}."]
+
+
+def _cell(value: object) -> Cell:
+    match value:
+        case bool():
+            return str(value).upper()
+        case int() | float():
+            return float(value)
+        case timedelta():
+            hours, seconds = divmod(round(value.total_seconds()), 3600)
+            return f"{hours}:{time(0, *divmod(seconds, 60)):%M:%S}"
+        case _:
+            return tidy(str(value))
+
+
+def _check_archive(data: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            raise TableError("this is not an .xlsx workbook; save the table as .xlsx or CSV")
+        if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_BYTES:
+            megabytes = limits.UNPACKED_BYTES // limits.MEGABYTE
+            raise TableError(
+                f"the workbook unpacks to more than {megabytes} MB, which is the limit"
+            )
+        for name in archive.namelist():
+            if name.endswith(".xml"):
+                parser = expat.ParserCreate()
+                parser.StartElementHandler = _Extent().visit
+                with archive.open(name) as part:
+                    parser.ParseFile(part)
+
+
+class _Extent:
+    """Follows a sheet's XML, and refuses it as soon as a value lies beyond the limits.
+
+    Calamine allocates the whole rectangle around a sheet's values, so one stray cell in the far
+    corner of a tiny file would end the process.
+    """
+
+    def __init__(self) -> None:
+        self.row = self.column = self.height = self.width = 0
+
+    def visit(self, tag: str, attributes: dict[str, str]) -> None:
+        tag = tag.rpartition(":")[2]
+        if tag in ("v", "is"):
+            if self.row > self.height or self.column > self.width:
+                self.height, self.width = max(self.height, self.row), max(self.width, self.column)
+                limits.check_shape(self.height, self.width)
+        elif tag == "row":
+            self.row, self.column = self.row + 1, 0
+            self._move(attributes.get("r", ""))
+        elif tag == "c":
+            self.column += 1
+            self._move(attributes.get("r", ""))
+
+    def _move(self, reference: str) -> None:
+        """Go to 'AB12', or to row '12'."""
+        letters = reference.rstrip("0123456789")
+        if digits := reference[len(letters) :]:
+            self.row = int(digits[:12])
+        if letters:
+            self.column = 0
+            for letter in letters[:4].upper():
+                self.column = 26 * self.column + ord(letter) - ord("A") + 1
