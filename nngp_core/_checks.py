@@ -42,6 +42,19 @@ def points(name: str, value: ArrayLike) -> Array:
     return np.ascontiguousarray(array.reshape(len(array), -1))
 
 
+def images(name: str, value: ArrayLike) -> Array:
+    """Return images as an (n, height, width, channels) array."""
+    array = finite_array(name, value)
+    if array.ndim != 4:
+        advice = f"; for grey images pass {name}[..., None]" if array.ndim == 3 else ""
+        raise ValueError(
+            f"{name} must have shape (n, height, width, channels), not {array.shape}{advice}"
+        )
+    if array.size == 0:
+        raise ValueError(f"{name} is empty: its shape is {array.shape}")
+    return array
+
+
 def targets(value: ArrayLike, rows: int) -> Array:
     """Return `y`, of shape (rows,) or (rows, targets), in the shape it was given."""
     array = finite_array("y", value)

@@ -6,6 +6,7 @@ one, and a wider first layer extends a narrower one.
 """
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -40,20 +41,39 @@ def simulate(
     working = min(group, networks) * width * (8 * n + d) * _threads.workers()
     what = f"drawing {networks:,} networks of width {width:,} on {n:,} inputs"
     _memory.require(8 * (working + 2 * networks * n), what, "lower width or networks")
+
+    def affine(units: Array, stream: np.random.Generator, layer: int) -> Array:
+        if layer > network.depth:
+            return output(network, units, stream)
+        return _hidden(network, units, width, stream, first=layer == 1)
+
+    return draw_groups(network, x, networks, group, rng, affine, observe)
+
+
+def draw_groups(
+    network: Architecture,
+    x: Array,
+    networks: int,
+    group: int,
+    rng: Seed,
+    affine: Callable[[Array, np.random.Generator, int], Array],
+    observe: Callable[[Iterator[Array]], Array],
+) -> Array:
+    """Like `simulate`, for checked arguments and any wiring.
+
+    `affine(units, stream, layer)` draws a group's preactivations in layers 1 to depth + 1.
+    """
     entropy = _checks.generator(rng).integers(2**63, size=2).tolist()
     # Equal inputs must give equal outputs, which rounding in a matrix product does not promise.
     _, firsts, index = np.unique(x, axis=0, return_index=True, return_inverse=True)
-    twins = firsts[index.ravel()] if len(firsts) < n else None
+    twins = firsts[index.ravel()] if len(firsts) < len(x) else None
 
     def layers(begin: int) -> Iterator[Array]:
-        units = np.broadcast_to(x, (min(group, networks - begin), n, d))
+        units = np.broadcast_to(x, (min(group, networks - begin), *x.shape))
         for layer in range(1, network.depth + 2):
             hidden = layer <= network.depth
             stream = np.random.default_rng([*entropy, begin, layer if hidden else 0])
-            if hidden:
-                z = _hidden(network, units, width, stream, first=layer == 1)
-            else:
-                z = _output(network, units, stream)
+            z = affine(units, stream, layer)
             if not np.isfinite(z).all():
                 raise OutOfRangeError(
                     f"the networks overflow float64 in layer {layer}; lower depth or sigma_w"
@@ -70,6 +90,11 @@ def simulate(
     return np.concatenate(_threads.run(draw, range(0, networks, group)))
 
 
+def only_outputs(layers: Iterator[Array]) -> Array:
+    """Observe nothing but a group's outputs: (group, n)."""
+    return deque(layers, maxlen=1)[0][..., 0]
+
+
 def _hidden(
     network: Architecture, units: Array, width: int, stream: np.random.Generator, first: bool
 ) -> Array:
@@ -83,7 +108,8 @@ def _hidden(
     return _affine(network, units, fan_in, draws.transpose(1, 2, 0))
 
 
-def _output(network: Architecture, units: Array, stream: np.random.Generator) -> Array:
+def output(network: Architecture, units: Array, stream: np.random.Generator) -> Array:
+    """Apply a random output layer to each of a group's (n, fan-in) matrices."""
     group, _, fan_in = units.shape
     draws = stream.standard_normal((1 + fan_in, group, 1))
     return _affine(network, units, fan_in, draws.transpose(1, 0, 2))

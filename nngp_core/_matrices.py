@@ -32,7 +32,7 @@ def matrix(network: Architecture, view: View, x: ArrayLike, x2: ArrayLike | None
     (n, d), m = x.shape, len(x2)
     if x2.shape[1] != d:
         raise ValueError(f"x has {d} columns but x2 has {x2.shape[1]}")
-    _memory.require(8 * n * m, f"a {n:,} × {m:,} matrix", "compute it in blocks, or use diag()")
+    require_matrix(n, m)
 
     first = _directions.directions(x)
     second = first if symmetric else _directions.directions(x2)
@@ -41,7 +41,7 @@ def matrix(network: Architecture, view: View, x: ArrayLike, x2: ArrayLike | None
     offset = len(log_rms) - m
     with progress.part(0.0, 0.1):
         stack = _stack(network, log_rms, 8 * n * m)
-    scale = _scale(view, stack)
+    scale = output_scale(view, stack)
     result = np.empty((n, m))
 
     def compute(corner: tuple[int, int]) -> None:
@@ -49,7 +49,7 @@ def matrix(network: Architecture, view: View, x: ArrayLike, x2: ArrayLike | None
         dots = result[top : top + _TILE_ROWS, left : left + _TILE_COLUMNS]
         gap = _directions.gaps(first, second, dots, top, left)
         tile = Tile(np.arange(top, top + len(gap)), np.full(len(gap), offset + left))
-        _store(_view(view, stack, scale, tile, gap), top, left, symmetric, result)
+        store(_view(view, stack, scale, tile, gap), top, left, symmetric, result)
 
     halfway = 0.1 + 0.9 * d / (d + 100 * len(stack))  # A layer costs as much as 100 columns.
     with progress.part(0.1, halfway):
@@ -74,9 +74,14 @@ def diagonal(network: Architecture, view: View, x: ArrayLike) -> Array:
     log_rms = _directions.directions(_checks.points("x", x)).log_rms
     distinct, index = np.unique(log_rms, return_inverse=True)
     stack = _stack(network, distinct, 0)
-    everyone = np.arange(len(distinct))
+    scale, everyone = output_scale(view, stack), np.arange(len(distinct))
     gap = np.zeros((len(distinct), 1))
-    return _view(view, stack, _scale(view, stack), Tile(everyone, everyone), gap)[index, 0]
+    return _view(view, stack, scale, Tile(everyone, everyone), gap)[index, 0]
+
+
+def require_matrix(n: int, m: int) -> None:
+    """Raise unless an n × m result fits in memory."""
+    _memory.require(8 * n * m, f"a {n:,} × {m:,} matrix", "compute it in blocks, or use diag()")
 
 
 def _stack(network: Architecture, log_rms: Array, reserved: int) -> list[Layer]:
@@ -93,7 +98,7 @@ def _stack(network: Architecture, log_rms: Array, reserved: int) -> list[Layer]:
     return stack
 
 
-def _scale(view: View, stack: list[Layer]) -> Array:
+def output_scale(view: View, stack: list[Layer]) -> Array:
     """Return the factor that each point contributes to its row and column."""
     log_sd = stack[-1].log_sd
     if view == "correlation":
@@ -112,14 +117,20 @@ def _view(view: View, stack: list[Layer], scale: Array, tile: Tile, gap: Array) 
     tangent = np.zeros_like(gap) if view == "ntk" else UNWANTED
     _recursion.carry(stack, tile, gap, tangent)
     entries = tangent if view == "ntk" else np.subtract(1, gap, out=gap)
-    _rescale(scale, *tile, entries)
+    return restore_scale(view, scale, tile, entries)
+
+
+def restore_scale(view: View, scale: Array, tile: Tile, entries: Array) -> Array:
+    """Multiply normalised entries by their points' `output_scale`, in place."""
+    rescale(scale, *tile, entries)
     if view == "ntk" and not np.isfinite(entries).all():
         raise OutOfRangeError("the neural tangent kernel overflows float64; lower depth or sigma_w")
     return entries
 
 
 @compiled
-def _rescale(scale: Array, rows: Indices, starts: Indices, entries: Array) -> None:
+def rescale(scale: Array, rows: Indices, starts: Indices, entries: Array) -> None:
+    """Multiply each entry of a tile by the `scale` of both its points."""
     for r in range(len(rows)):
         row, factor, factors = entries[r], scale[rows[r]], scale[starts[r] :]
         for j in range(len(row)):
@@ -127,7 +138,8 @@ def _rescale(scale: Array, rows: Indices, starts: Indices, entries: Array) -> No
 
 
 @compiled
-def _store(entries: Array, top: int, left: int, mirror: bool, result: Array) -> None:
+def store(entries: Array, top: int, left: int, mirror: bool, result: Array) -> None:
+    """Copy a tile into `result`, and with `mirror` also into the lower triangle."""
     height, width = entries.shape
     for i in range(height):
         source, target = entries[i], result[top + i, left:]

@@ -13,7 +13,7 @@ where gap_φ is the gap after the activation. The neural tangent kernel rides al
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -62,16 +62,20 @@ def dense(network: Architecture, log_rms: Array, pairs: Pairs | None = None) -> 
     return Layer(pairs, np.array([alpha, beta, gamma]), log_sd)
 
 
-def layers(network: Architecture, log_rms: Array) -> Iterator[Layer]:
-    """Yield the depth + 1 layers, for inputs with this log √mean(x²)."""
-    layer = dense(network, log_rms)
+def layers(
+    network: Architecture,
+    log_rms: Array,
+    affine: Callable[[Architecture, Array, Pairs | None], Layer] = dense,
+) -> Iterator[Layer]:
+    """Yield the depth + 1 layers that `affine` makes, for inputs with this log √mean(x²)."""
+    layer = affine(network, log_rms, None)
     yield layer
     settled = False
     for _ in range(network.depth):
         if not settled:  # Once the variances stop changing, every further layer is the same.
             before = layer.log_sd
             pairs = network.activation._pairs(before)
-            layer = dense(network, pairs.log_rms, pairs)
+            layer = affine(network, pairs.log_rms, pairs)
             settled = bool((layer.log_sd == before).all())
         yield layer
 
