@@ -43,7 +43,7 @@ class Activation(ABC):
             return Moments(mean, variance, sigma * (sigma * gain), gain)
 
     def linearised_moments(self, mu: ArrayLike, sigma: ArrayLike) -> Moments:
-        """Return the moments of the tangent φ(mu) + φ′(mu) (Z − mu): the first-order Taylor rule."""
+        """Return the moments of the tangent φ(mu) + φ′(mu) (Z − mu): the Taylor rule."""
         mu, sigma = gaussians(mu, sigma)
         gain = self._slope(mu)
         with np.errstate(over="ignore"):

@@ -76,8 +76,10 @@ class Hinges(Products):
     def _redo_lossy_pairs(self, tile: Tile, gap: Array, value: Array, slope: Array) -> None:
         sd, loss = self.table[0], self.table[-1]
         columns = tile.starts[:, None] + np.arange(gap.shape[1])
-        lossy = loss[tile.rows, None] * loss[columns] > _TOLERABLE_LOSS
-        where = np.argwhere(lossy & (np.abs(1 - gap) > self._reach))
+        first, second = loss[tile.rows, None], loss[columns]
+        # In the series, terms cancel within each point's coefficients and not between the points.
+        lost = np.where(np.abs(1 - gap) > self._reach, first * second, np.maximum(first, second))
+        where = np.argwhere(lost > _TOLERABLE_LOSS)
         for begin in range(0, len(where), _PAIRS_PER_BATCH):
             r, j = where[begin : begin + _PAIRS_PER_BATCH].T
             pairs = (sd[tile.rows[r], None], sd[columns[r, j], None], gap[r, j, None])
@@ -112,7 +114,7 @@ def _integrate(phi: "PiecewiseLinear", sd: Array, sd2: Array, gap: Array) -> tup
     knots, c, spread = np.array(phi.knots), 1 - gap, np.sqrt(gap * (2 - gap))
     # Panels end at the kinks of φ(u), and crowd around the blurred kinks of E[φ(v) | u].
     edges = [np.tile(_PANEL_EDGES, (len(gap), 1)), knots / sd]
-    edges += [(knot / sd2 + spread * _PANEL_EDGES) / c for knot in knots]
+    edges += [(knot / sd2 + spread * _PANEL_EDGES) / np.where(c, c, 1) for knot in knots]
     ends = np.sort(np.clip(np.hstack(edges), _PANEL_EDGES[0], _PANEL_EDGES[-1]))
     half = np.diff(ends)[..., None] / 2
     x = (ends[:, :-1, None] + half * (1 + _PANEL_NODES)).reshape(len(gap), -1)

@@ -1,0 +1,108 @@
+"""The fast pair expectations where they are hardest: huge and tiny variances, near pairs."""
+
+import mpmath as mp
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from nngp_core import ACTIVATIONS, Network, PiecewiseLinear, activation
+from tests.core import oracles
+
+DEAD_ZONE = PiecewiseLinear([-1, 1], [0, 0], 1, 1, name="dead zone")
+STEP = PiecewiseLinear([0.3, 0.300001], [0, 1], name="step")
+
+
+def assert_one_layer_matches_quadrature(phi, sd, sd2, c, tolerance):
+    x = np.sqrt(2) * np.array([[sd, 0], [sd2 * c, sd2 * np.sqrt(1 - c * c)]])
+    net = Network(1, phi, 1.0, 0.0)
+    kernel, ntk = oracles.textbook(net, x)
+    assert oracles.scaled_error(net.kernel(x), kernel) < tolerance
+    assert oracles.scaled_error(net.ntk(x), ntk) < tolerance
+
+
+@pytest.mark.parametrize("name", ["tanh", "sigmoid", "erf", "gelu", "hard_tanh", "relu6"])
+@pytest.mark.parametrize(
+    ("q", "q2"), [(1e-6, 2e-6), (1e-6, 1e4), (0.1, 15), (15, 17), (60, 63), (9e3, 1e4)]
+)
+def test_variances_from_a_millionth_to_ten_thousand(name, q, q2):
+    for c in (-0.4, 0.999):
+        assert_one_layer_matches_quadrature(activation(name), q**0.5, q2**0.5, c, 1e-9)
+
+
+@pytest.mark.parametrize("c", [-0.99, 0.5, 0.85, 0.9999])
+@pytest.mark.parametrize(
+    ("phi", "sd", "sd2"),
+    [
+        (activation("hard_tanh"), 1e7, 3e7),
+        (activation("relu6"), 2.0, 1e9),
+        (STEP, 1.0, 1.2),
+        (DEAD_ZONE, 0.23, 0.24),
+        (DEAD_ZONE, 0.13, 0.135),
+    ],
+    ids=["saturated", "lopsided", "steep", "tail", "far tail"],
+)
+def test_piecewise_linear_pairs_whose_terms_cancel(phi, sd, sd2, c):
+    assert_one_layer_matches_quadrature(phi, sd, sd2, c, 1e-9)
+
+
+def deep_correlation(pair, depth, sigma_w, sigma_b, x, x2):
+    """The textbook recursion in 60 digits, for scalar inputs."""
+    with mp.workdps(60):
+        w, b = mp.mpf(sigma_w) ** 2, mp.mpf(sigma_b) ** 2
+        q, q2, k = (b + w * mp.mpf(u) * mp.mpf(v) for u, v in [(x, x), (x2, x2), (x, x2)])
+        for _ in range(depth):
+            q, q2, k = (b + w * pair(*p) for p in [(q, q, q), (q2, q2, q2), (q, q2, k)])
+        return float(k / mp.sqrt(q * q2))
+
+
+def relu_pair(q, q2, k):
+    angle = mp.acos(min(1, k / mp.sqrt(q * q2)))
+    return (mp.sqrt(q * q2) * mp.sin(angle) + (mp.pi - angle) * k) / (2 * mp.pi)
+
+
+def erf_pair(q, q2, k):
+    return 2 / mp.pi * mp.asin(2 * k / mp.sqrt((1 + 2 * q) * (1 + 2 * q2)))
+
+
+@pytest.mark.parametrize(("sigma_w", "sigma_b"), [(2**0.5, 0.1), (3.0, 0.5), (0.5, 0.0)])
+def test_relu_correlation_is_right_at_depth_1000(sigma_w, sigma_b):
+    expected = deep_correlation(relu_pair, 1000, sigma_w, sigma_b, 0.7, -1.3)
+    found = Network(1000, "relu", sigma_w, sigma_b).correlation([0.7], [-1.3])
+    assert found == pytest.approx(expected, abs=1e-13)
+
+
+def test_chaos_amplifies_a_tiny_difference_and_not_rounding():
+    x, x2 = 0.7, 0.7 + 1e-9
+    expected = 1 - deep_correlation(erf_pair, 85, 2.0, 0.2, x, x2)
+    assert 1e-6 < expected < 0.1
+    found = 1 - Network(85, "erf", 2.0, 0.2).correlation([x], [x2])
+    assert found == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize("name", ["tanh", "erf", "sin", "hard_tanh"])
+def test_a_variance_that_underflows_leaves_a_linear_network(name):
+    x = [[1.0, 0.2], [-0.3, 0.9]]
+    settled = Network(40, name, 0.3, 0.0).correlation(x)
+    assert_allclose(Network(1000, name, 0.3, 0.0).correlation(x), settled, atol=1e-12)
+
+
+def test_gelu_of_a_variance_that_overflows_is_relu():
+    x = 1e200 * np.array([[1.0, 0.2], [-0.3, 0.9]])
+    gelu, relu = (Network(300, name, 3.0, 0.5).correlation(x) for name in ("gelu", "relu"))
+    assert_allclose(gelu, relu, atol=1e-12)
+    x *= 1e-150
+    assert_allclose(Network(3, "gelu").kernel(x), Network(3, "relu").kernel(x), rtol=1e-11)
+
+
+@pytest.mark.parametrize("name", ACTIVATIONS)
+def test_inputs_of_any_size_give_a_valid_correlation(name):
+    x = np.array([[1e-300, 0], [1e-20, 3e-20], [1, 1], [1e20, 1.1e20], [-1e300, 1e299]])
+    correlation = Network(3, name, 1.5, 0.0).correlation(x)
+    assert np.array_equal(np.diag(correlation), np.ones(5))
+    assert np.linalg.eigvalsh(correlation)[0] > -1e-9
+
+
+def test_a_constant_activation_gives_a_constant_kernel():
+    for level in (0.0, 2.0):
+        net = Network(2, PiecewiseLinear([0], [level]), 1.5, 0.5)
+        assert_allclose([net.kernel([-1, 3]), net.ntk([-1, 3])], 0.25 + 2.25 * level**2)
