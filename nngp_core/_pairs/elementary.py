@@ -1,8 +1,13 @@
 """Elementary functions without branches or library calls, so that loops over them vectorise."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numba import float64
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from nngp_core._compile import inlined
 from nngp_core._pairs import constants
@@ -11,14 +16,26 @@ _LOG_2_HIGH, _LOG_2_LOW = 0.693145751953125, 1.4286068203094173e-06
 _ROUNDER = 1.5 * 2.0**52 + 1023
 
 
-@inlined
-def horner(coefficients: tuple[float, ...], x: float) -> float:
-    """Evaluate a polynomial, highest power first."""
-    # Two interleaved chains in x²: one chain would leave the processor waiting on each step.
-    square, last, other = x * x, 0.0, 0.0
-    for coefficient in coefficients:
-        last, other = other * square + coefficient, last
-    return last + x * other
+def _unrolled_horner(_typing_context: Any, coefficients: Any, x: Any) -> tuple[Any, Any]:
+    """Emit a polynomial as straight-line code: Numba would keep a loop over the coefficients."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        terms, x = cgutils.unpack_tuple(builder, arguments[0]), arguments[1]
+
+        def multiply_add(a: Any, b: Any, c: Any) -> Any:
+            return builder.fadd(builder.fmul(a, b, flags=["contract"]), c, flags=["contract"])
+
+        # Two interleaved chains in x²: one chain would leave the processor waiting on each step.
+        square, last, other = builder.fmul(x, x), terms[1], terms[0]
+        for term in terms[2:]:
+            last, other = multiply_add(other, square, term), last
+        return multiply_add(x, other, last)
+
+    return float64(coefficients, float64), emit
+
+
+#: Evaluate a polynomial, highest power first. For use in compiled code only.
+horner: Callable[[tuple[float, ...], float], float] = intrinsic(_unrolled_horner)
 
 
 @inlined

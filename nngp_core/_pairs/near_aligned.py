@@ -23,8 +23,8 @@ from nngp_core._types import Array, Indices
 #: A knot this many standard deviations out is as good as infinitely far.
 FAR = 38.0
 
-# 1/(m + 1) and 1/(2m + 3) for each power m of t². At c = 0.8, t² = 1/9 and 9⁻¹⁴ = 4e-14.
-_STEPS = tuple((1 / (m + 1), 1 / (2 * m + 3)) for m in range(14))
+# Powers of t² that are kept. At c = 0.8, t² = 1/9 and 9⁻¹⁴ = 4e-14.
+_POWERS = 14
 
 #: φ(0); rows of (side, distance, weight); rows of (knot, jump); whether φ − φ(0) is odd.
 Shape: TypeAlias = tuple[float, Array, Array, bool]
@@ -137,7 +137,8 @@ def _integrals(h: float, k: float, t: float) -> tuple[float, float]:
     # terms of exp(−Bτ²) at τ = t: alone, over 1 + τ², and over (1 + τ²)².
     moment, term, once, twice = erfc_remainder(y), 1.0, 1.0, 1.0
     plain = weighted = 0.0
-    for next_power, next_odd in _STEPS:
+    for m in range(_POWERS):
+        next_power, next_odd = 1 / (m + 1), 1 / (2 * m + 3)
         plain += once * moment
         moment = next_odd - (2 * next_odd * y * y) * moment
         weighted += twice * moment
