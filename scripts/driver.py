@@ -90,7 +90,7 @@ class Visitor:
             has_touch=size == PHONE,
             reduced_motion="reduce",
         )
-        self.tab.set_default_timeout(120_000)
+        self.tab.set_default_timeout(90_000)
         self.tab.on("pageerror", lambda error: self.faults.append(str(error)))
         self.tab.on("console", lambda said: self._heard(said.type, said.text, said.location["url"]))
         self.tab.on("request", lambda request: self._requested(request.url))

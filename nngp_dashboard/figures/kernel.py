@@ -19,11 +19,13 @@ def matrix(
 
 
 def gallery(x: Array, matrices: Sequence[Array], titles: Sequence[str]) -> list[Figure]:
-    """Return small maps on one colour scale."""
+    """Return small maps on one colour scale, bent so that the largest does not blank the rest."""
     span = (min(np.min(matrices), 0.0), np.max(matrices))
+    peaks = np.abs(matrices).max(axis=(1, 2))
+    power = float(np.clip(np.log10(peaks.max() / np.median(peaks)) * 2.5 + 1, 1, 4))
     return [
         figure(
-            heatmap(x, x, values, title, span=span),
+            heatmap(x, x, values, title, span=span, power=power, meta={"key": title == titles[2]}),
             title=title,
             x="x",
             y="",

@@ -128,19 +128,26 @@ def heatmap(
     *,
     span: Span | None = None,
     reach: Span | None = None,
+    power: float = 1.0,
     **more: object,
 ) -> Trace:
     """Return a map of z[row of y, column of x]. Signed values get a scale centred on zero.
 
     A `span` fixes the colours. Without one they hold still, as an axis does, while covering z or
-    else `reach`. Give maps one span, or one reach, to compare them.
+    else `reach`. Give maps one span, or one reach, to compare them. A `power` above 1 spends more
+    of the colours near zero.
     """
     values = np.asarray(z)
     low, high = span or reach or (min(float(np.nanmin(values)), 0.0), float(np.nanmax(values)))
     colours: Sequence[str] = theme.POSITIVE
-    if low < 0:
+    places = np.linspace(0, 1, len(colours)) ** power
+    # A value that is negative only by rounding must not change the scale.
+    if low < -1e-9 * abs(high):
         high = max(high, -low)
+        places = np.append(1 - places[:0:-1], 1 + places) / 2
         low, colours = -high, (*theme.NEGATIVE[:0:-1], *theme.POSITIVE)
+    else:
+        low = max(low, 0.0)
     return {
         "type": "heatmap",
         "x": np.asarray(x),
@@ -149,7 +156,7 @@ def heatmap(
         "name": name,
         "zmin": low,
         "zmax": high if high > low else low + 1,
-        "colorscale": [[index / (len(colours) - 1), c] for index, c in enumerate(colours)],
+        "colorscale": list(zip(places.tolist(), colours, strict=True)),
         "zsmooth": "fast",
         "meta": {"hold": span is None},
         **more,

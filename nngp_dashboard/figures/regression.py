@@ -17,7 +17,7 @@ def function_band(x: Array, mean: Array, sd: Array, role: Role) -> Trace:
 def observation_band(x: Array, mean: Array, sd: Array, role: Role) -> Trace:
     """Return the wider band of a new observation, paler and outlined."""
     low, high = mean - 2 * sd, mean + 2 * sd
-    return band(x, low, high, role, "new observation ± 2 sd", opacity=0.07, edged=True)
+    return band(x, low, high, role, "observation ± 2 sd", opacity=0.07, edged=True)
 
 
 def samples(x: Array, draws: Array, role: Role) -> Trace:
@@ -32,4 +32,4 @@ def mean(x: Array, values: Array, role: Role) -> Trace:
 
 def observed(x: ArrayLike, y: ArrayLike) -> Trace:
     """Return the observations, large enough to take hold of unless they would hide the curves."""
-    return points(x, y, DATA, "data", size=13 if np.size(x) <= 30 else 8)
+    return points(x, y, DATA, "data", size=14 if np.size(x) <= 10 else 10)

@@ -36,8 +36,8 @@ LESSON = Lesson(
         View(
             "scales",
             "Scales",
-            "Five settings on one colour scale. The weights' scale $\\sigma_\\omega$ raises the "
-            "corners, where inputs are large; the biases' scale $\\sigma_\\beta$ lifts the whole "
+            "Five settings on one colour scale, stretched near zero. The weights' scale $\\sigma_\\omega$ raises "
+            "the corners, where inputs are large; the biases' scale $\\sigma_\\beta$ lifts the whole "
             "map, because a bias moves all outputs together.",
             controls=(KIND,),
         ),

@@ -53,24 +53,29 @@ LESSON = Lesson(
         Preset(
             "Fifteen noisy points",
             "Prior, posterior and band, with variances of 0.002 for noise and 0.8 for signal.",
-            {"view": "steps", "noise": 0.044721, "signal": 0.894427},
+            {"view": "steps", "noise": 0.04472, "signal": 0.8944},
             source="Figure 8",
         ),
         Preset(
             "Two answers to one question",
             "Two observations disagree at x = 0. The function's band is narrow there; only the "
             "band for observations has room for both.",
-            {"points": ((-1.0, 0.0), *[(0.0, y) for y in (-0.5, 0.5)], (1.0, 0.0)), "noise": 0.4},
+            {"points": ((-1.0, -0.2), (0.0, -0.25), (0.0, 0.45), (1.0, 0.1)), "noise": 0.2},
         ),
         Preset(
             "Beyond the data",
             "Four points on a slope. The network extends the trend; the RBF kernel forgets it.",
-            {"view": "rbf", "points": ((-0.6, -0.4), (-0.2, -0.15), (0.2, 0.1), (0.6, 0.4))},
+            {
+                "view": "rbf",
+                "points": ((-0.6, -0.3), (-0.2, -0.1), (0.2, 0.1), (0.6, 0.25)),
+                "signal": 0.4,
+                "noise": 0.05,
+            },
         ),
         Preset(
             "The year the Nile fell",
-            "Real data with a step near 1898. Steep tanh units can jump; a smooth kernel has to "
-            "ripple.",
+            "Real data with a step near 1898. Saturating tanh units join two levels; the RBF "
+            "kernel draws waves.",
             {
                 "view": "rbf",
                 "data": "nile",

@@ -43,10 +43,19 @@ function brief(value) {
   return element("span", {}, ...label(text.replaceAll("-", "−")));
 }
 
-export function colourKey({ type, showscale, colorscale, zmin, zmax }) {
-  if (type !== "heatmap" || showscale === false) return [];
-  const stops = colorscale.map(([place, colour]) => `${colour} ${100 * place}%`);
-  const ramp = element("i");
-  ramp.style.background = `linear-gradient(to right, ${stops})`;
-  return [element("span", { className: "scale" }, brief(zmin), ramp, brief(zmax))];
+function ramp(stops) {
+  const bar = element("i");
+  bar.style.background = `linear-gradient(to right, ${stops.map(([, colour]) => colour)})`;
+  return bar;
+}
+
+// Colours are spaced evenly along the key, so one that is not linear also names a middle value.
+export function colourKey({ type, showscale, meta, colorscale, zmin, zmax }) {
+  if (type !== "heatmap" || showscale === false || meta?.key === false) return [];
+  const linear = colorscale.every(([at], index) => Math.abs(at * (colorscale.length - 1) - index) < 1e-9);
+  const middle = Math.floor(colorscale.length * (zmin < 0 ? 0.75 : 0.5));
+  const between = brief(zmin + colorscale[middle][0] * (zmax - zmin));
+  const halves = [ramp(colorscale.slice(0, middle + 1)), between, ramp(colorscale.slice(middle))];
+  const bars = linear ? [ramp(colorscale)] : halves;
+  return [element("span", { className: "scale" }, brief(zmin), ...bars, brief(zmax))];
 }

@@ -55,7 +55,9 @@ export class Plot {
     const { data, layout } = this.figure;
     const { square, grow, pick, edit } = layout.meta;
     this.box.className = `${square ? "square" : ""} ${pick || edit ? "active" : ""}`;
+    const { l, r, t, b } = { ...MARGIN, ...layout.margin };
     this.box.style.setProperty("--grow", grow);
+    this.box.style.setProperty("--wider", `${l + r - t - b}px`);
     this.area.ariaLabel = plain(layout.title.text);
     refill(this.title, layout.title.text, () => label(layout.title.text));
     for (const map of data.filter((trace) => trace.meta?.hold)) {
@@ -83,7 +85,7 @@ export class Plot {
     const axis = { ...style, nticks: 8, ticklabelstandoff: 4, ...given, title: { standoff: 6, ...given.title } };
     if (given.type === "category" || given.autorange) return axis;
     const map = this.figure.data.find(({ type }) => type === "heatmap");
-    if (map) Object.assign(axis, { showgrid: false, zeroline: false });
+    if (map) Object.assign(axis, { showgrid: false, zeroline: false, ticks: "" });
     let range = given.range;
     if (!range && map && !this.zoom[side]) return axis;
     if (!range) {

@@ -65,7 +65,7 @@ def test_a_finger_adds_a_point_on_a_phone(arrive):
 def test_points_are_edited_in_a_table_with_the_keyboard(arrive):
     visitor = arrive("regression?points=-1:0.5,1:0")
     tab = visitor.tab
-    tab.get_by_text("Edit the observations in a table").press("Enter")
+    tab.locator("summary", has_text="Edit the observations in a table").press("Enter")
     tab.locator("[data-testid=data-grid-canvas]").focus()
     tab.wait_for_selector("td[aria-selected=true]", state="attached")
     tab.keyboard.press("Enter")
@@ -115,11 +115,11 @@ def test_a_hand_that_never_rests_does_not_starve_the_figure(arrive):
         const hand = setInterval(() => {
             slider.value = 50 + (++moves % 300);
             slider.dispatchEvent(new Event("input"));
-            if (repaints === 5 || moves === 5000) done(repaints, clearInterval(hand));
+            if (repaints >= 5 || moves === 5000) done(repaints, clearInterval(hand));
         }, 4);
-        document.querySelector(".nngp .plot").on("plotly_react", () => (repaints = Math.min(repaints + 1, 5)));
+        document.querySelector(".nngp .plot").on("plotly_react", () => (repaints += 1));
     })""")
-    assert repaints == 5
+    assert repaints >= 5
 
 
 def test_controls_are_kept_across_pages_and_a_reload(arrive):
