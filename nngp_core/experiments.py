@@ -10,6 +10,7 @@ True
 from nngp_core._experiments.convergence import KernelErrors, kernel_errors
 from nngp_core._experiments.hidden_unit import HiddenUnit, hidden_unit
 from nngp_core._experiments.kurtosis import measured_kurtosis, predicted_kurtosis
+from nngp_core._experiments.one_network import Units, sample_units
 from nngp_core._experiments.statistics import (
     Estimate,
     ellipse,
@@ -23,6 +24,7 @@ __all__ = [
     "Estimate",
     "HiddenUnit",
     "KernelErrors",
+    "Units",
     "ellipse",
     "hidden_unit",
     "kernel_errors",
@@ -31,5 +33,6 @@ __all__ = [
     "sample_covariance",
     "sample_kurtosis",
     "sample_mean",
+    "sample_units",
     "sampled_covariance_with",
 ]

@@ -1,0 +1,33 @@
+"""Look inside one random network."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nngp_core import _checks, _finite, _memory
+from nngp_core._network import Network
+from nngp_core._types import Array, Seed
+
+
+class Units(NamedTuple):
+    """Every value that one network computes on n inputs."""
+
+    #: (depth, width, n)
+    preactivations: Array
+    #: (n,)
+    output: Array
+
+
+def sample_units(network: Network, x: ArrayLike, width: int, rng: Seed = None) -> Units:
+    """Return all the units of the network that `sample_finite(x, width, 1, rng)` draws."""
+    n, width = len(_checks.points("x", x)), _checks.count("width", width)
+    what = f"holding {network.depth * width:,} units on {n:,} inputs"
+    _memory.require(24 * network.depth * width * n, what, "lower width or depth")
+
+    def every_unit(layers: Iterator[Array]) -> Array:
+        return np.concatenate(list(layers), axis=2)
+
+    rows = _finite.simulate(network, x, width, 1, rng, every_unit)[0].T
+    return Units(rows[:-1].reshape(network.depth, width, n), rows[-1])

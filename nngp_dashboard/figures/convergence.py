@@ -1,0 +1,57 @@
+"""Quantities that fall as a power of the width, on log axes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nngp_core.experiments import Estimate
+from nngp_dashboard.figures.primitives import Axis, Figure, Trace, axis, figure, line, points, rule
+from nngp_dashboard.theme import EXPERIMENT, GUIDE, TANGENT, THEORY, Role
+
+
+def measured(x: ArrayLike, estimates: Sequence[Estimate], role: Role, name: str) -> Trace:
+    """Return a marker for each estimate of one number, with a bar of one standard error."""
+    values, errors = np.reshape([(e.value, e.standard_error) for e in estimates], (-1, 2)).T
+    return points(x, values, role, name, size=12, error=errors)
+
+
+def errors(widths: Sequence[int], kernel: Sequence[Estimate], ntk: Sequence[Estimate]) -> Figure:
+    """Return the relative errors of both kernels, over a line that falls as 1/√width."""
+    ends = np.array([widths[0], widths[-1]])
+    anchor = kernel[-1].value or ntk[-1].value
+    # Side by side, since the two often agree.
+    apart = 1.04
+    return figure(
+        line(ends, anchor * np.sqrt(ends[1] / ends), GUIDE, "slope of 1/√D", width=2),
+        measured(np.divide(widths, apart), kernel, EXPERIMENT, "its own kernel"),
+        measured(np.multiply(widths, apart), ntk, TANGENT, "its own tangent kernel (NTK)"),
+        title="How far one random network is from the limit",
+        x=_width_axis(widths),
+        y=axis("relative error", log=True),
+    )
+
+
+def kurtosis(
+    widths: Sequence[int],
+    at_width_one: float,
+    exact: bool,
+    found: dict[int, Estimate],
+    chosen: int,
+) -> Figure:
+    """Return the excess kurtosis that was `found` at some widths, over the predicted line."""
+    ends = np.array([widths[0], widths[-1]])
+    name = f"{'exact' if exact else 'leading order'}: {at_width_one:.3g} / D"
+    return figure(
+        line(ends, at_width_one / ends, THEORY, name),
+        measured(list(found), list(found.values()), EXPERIMENT, "finite networks"),
+        title="Distance from a Gaussian",
+        x=_width_axis(widths),
+        y=axis("excess kurtosis", log=at_width_one > 0),
+        shapes=[rule(x=chosen)],
+    )
+
+
+def _width_axis(widths: Sequence[int]) -> Axis:
+    span = (widths[0] / 1.4, widths[-1] * 1.4)
+    return axis("width D", span, log=True, tickvals=list(widths), tickformat=",")

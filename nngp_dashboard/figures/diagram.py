@@ -1,0 +1,50 @@
+"""A drawing of a network, with each hidden unit shaded by its activation."""
+
+from itertools import pairwise, product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nngp_dashboard.figures.primitives import Figure, axis, figure, line, points
+from nngp_dashboard.theme import BACKGROUND, DATA, EXPERIMENT, GUIDE
+
+Array = NDArray[np.float64]
+
+#: The most units that a layer is drawn with.
+DRAWN = 8
+_STEP = 1 / DRAWN
+
+
+def diagram(activations: Array, title: str) -> Figure:
+    """Return the network whose hidden layers have these (depth, width) activations."""
+    depth, width = activations.shape
+    shown = np.abs(activations[:, :DRAWN])
+    rows = _STEP * ((shown.shape[1] - 1) / 2 - np.arange(shown.shape[1]))
+    hidden = [[(layer + 1.0, row) for row in rows] for layer in range(depth)]
+    layers = [[(0.0, 0.0)], *hidden, [(depth + 1.0, 0.0)]]
+    lift = (np.nan, np.nan)
+    edges = [end for pair in pairwise(layers) for edge in product(*pair) for end in (*edge, lift)]
+    units = np.reshape(hidden, (-1, 2)).T
+    size = 26 if depth < 4 else 20
+    empty = {"color": BACKGROUND, "line": {"color": EXPERIMENT.colour, "width": 2}}
+    shade = shown / np.maximum(shown.max(axis=1, keepdims=True), 1e-300)
+    filled = {"color": EXPERIMENT.colour, "size": size, "opacity": shade.ravel().tolist()}
+    ends = {"color": BACKGROUND, "size": 34, "line": {"color": DATA.colour, "width": 2}}
+    more = f"⋮ and {width - DRAWN:,} more{' in each layer' if depth > 1 else ''}"
+    note = {"x": (depth + 1) / 2, "y": -0.54, "text": more, "showarrow": False}
+    quiet = {"hoverinfo": "skip"}
+    margin = 0.11 * (depth + 1)
+    return figure(
+        line(*np.transpose(edges), GUIDE, line={"color": GUIDE.colour, "width": 1}, opacity=0.55)
+        | quiet,
+        points(*units, EXPERIMENT, marker=empty | {"size": size}) | quiet,
+        points(*units, EXPERIMENT, "a hidden unit; the fuller, the larger |h|", marker=filled)
+        | quiet,
+        points([0.0, depth + 1.0], [0.0, 0.0], DATA, marker=ends, mode="markers+text")
+        | {"text": ["x", "f"], "textfont": {"size": 18}, **quiet},
+        title=title,
+        x=axis("", (-margin, depth + 1 + margin), visible=False, fixedrange=True),
+        y=axis("", (-0.6, 0.5), visible=False, fixedrange=True),
+        annotations=[note] if width > DRAWN else [],
+        margin={"l": 4, "r": 4, "b": 8},
+    )

@@ -1,0 +1,39 @@
+"""The values that random networks take at two inputs, against each other."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nngp_dashboard.figures.primitives import Figure, Trace, axis, figure, line, points
+from nngp_dashboard.theme import DATA, EXPERIMENT, GUIDE, THEORY
+
+Array = NDArray[np.float64]
+
+
+def scatter(
+    dots: Array,
+    predicted: Array,
+    observed: Array,
+    title: str,
+    labels: tuple[str, str],
+    marked: Array | None = None,
+) -> Figure:
+    """Return a square of (count, 2) `dots` under two ellipses, and any `marked` dots on top."""
+    traces: list[Trace] = [
+        points(*dots.T, EXPERIMENT, size=6, opacity=0.5),
+        line(*predicted, THEORY, "predicted", width=4),
+        line(*observed, EXPERIMENT, "observed", width=2.5),
+    ]
+    if marked is not None:
+        traces.append(points(*marked.T, DATA, "the curves", size=8))
+    # The diagonal, on which the two values are equal, also gives both axes one range.
+    values = np.concatenate([trace[side] for trace in traces for side in "xy"])
+    ends = [values.min(), values.max()]
+    diagonal = line(ends, ends, GUIDE, width=1, hoverinfo="skip")
+    return figure(diagonal, *traces, title=title, x=labels[0], y=labels[1], square=True)
+
+
+def thumbnail(picture: Figure) -> Figure:
+    """Return a scatter without legend or axis titles, to stand small among others."""
+    sides = {side: axis("", nticks=4) for side in ("xaxis", "yaxis")}
+    layout = picture["layout"] | sides | {"margin": {"l": 38, "b": 24}}
+    return {"data": [trace | {"showlegend": False} for trace in picture["data"]], "layout": layout}

@@ -1,0 +1,40 @@
+"""Draw many finite networks for a page, within bounds on the work."""
+
+from contextlib import AbstractContextManager, nullcontext
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nngp_core import Network
+from nngp_core.experiments import Estimate
+from nngp_dashboard import heavy
+from nngp_dashboard.cache import cached
+from nngp_dashboard.lesson import Reading
+
+Array = NDArray[np.float64]
+
+# About half a second's worth of hidden units, counted once for each input.
+_QUICK = 15_000_000
+
+
+def affordable(units: int, budget: int, fewest: int, most: int) -> int:
+    """Return how many networks of so many hidden `units` to draw, to spend about `budget` units."""
+    return min(max(budget // units, fewest), most)
+
+
+def turn(work: int) -> AbstractContextManager[None]:
+    """Queue with the heavy jobs, if this many hidden units times inputs would take a while."""
+    return heavy.job("Drawing networks") if work > _QUICK else nullcontext()
+
+
+@cached(64)
+def stages(network: Network, x: Array, width: int, networks: int, seed: int) -> Array:
+    """Return a last-layer unit's preactivation and activation, and the output: (3, networks, n)."""
+    with turn(networks * network.depth * width * (len(x) + 1)):
+        layers = network.sample_layers(x, width, networks, seed)
+    return np.array([layers[:, -2], network.activation(layers[:, -2]), layers[:, -1]])
+
+
+def reading(label: str, estimate: Estimate, *index: int) -> Reading:
+    """Return one entry of an estimate, with its standard error."""
+    return Reading(label, float(estimate.value[index]), float(estimate.standard_error[index]))

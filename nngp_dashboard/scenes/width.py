@@ -1,0 +1,99 @@
+"""The output at one input becomes Gaussian as the width grows."""
+
+import math
+
+import numpy as np
+
+from nngp_core import Network
+from nngp_core.experiments import (
+    Estimate,
+    measured_kurtosis,
+    predicted_kurtosis,
+    sample_covariance,
+    sample_kurtosis,
+)
+from nngp_dashboard.cache import cached
+from nngp_dashboard.figures import convergence as draw
+from nngp_dashboard.figures.primitives import Figure, bars, figure, line
+from nngp_dashboard.lesson import Reading
+from nngp_dashboard.scenes import ensemble
+from nngp_dashboard.scenes.convergence import climb
+from nngp_dashboard.scenes.ensemble import Array
+from nngp_dashboard.theme import EXPERIMENT, THEORY
+
+_NETWORKS = {1: 4096, 4: 2048, 16: 1024, 64: 512, 256: 256, 1024: 128, 4096: 64}
+# In standard deviations of the limit.
+_REACH = 4.5
+# Below this, what was computed is rounding error.
+_NEGLIGIBLE = 1e-20
+
+
+def networks(network: Network, width: int) -> int:
+    """Return how many networks the histogram counts."""
+    thousands = ensemble.affordable(network.depth * width, budget=512, fewest=1, most=8)
+    return 1024 * thousands
+
+
+def histogram(network: Network, x: float, width: int, seed: int) -> Figure:
+    """Picture the outputs of many networks under the Gaussian that they tend to."""
+    sd, outputs = math.sqrt(network.kernel.diag([x])[0]), _outputs(network, x, width, seed)
+    if sd == 0:
+        raise ValueError("the output is always 0 at this input; raise the bias scale, or move x")
+    # Fewer bins for fewer networks, and an odd number, so that one is centred on 0.
+    edges = sd * np.linspace(-_REACH, _REACH, 2 * round(1.3 * len(outputs) ** (1 / 3)) + 2)
+    density = np.histogram(outputs, edges)[0] / (len(outputs) * np.diff(edges))
+    t = np.linspace(-_REACH, _REACH, 121)
+    return figure(
+        bars((edges[1:] + edges[:-1]) / 2, density, EXPERIMENT, f"{len(outputs):,} networks"),
+        line(sd * t, np.exp(-t * t / 2) / (sd * math.sqrt(2 * math.pi)), THEORY, "infinite width"),
+        title=f"Outputs at width {width:,}",
+        x=f"f({x:g})".replace("-", "−"),
+        y="density",
+        bargap=0.08,
+        grow=1.15,
+    )
+
+
+def kurtosis(network: Network, x: float, width: int, seed: int) -> Figure:
+    """Picture the excess kurtosis against width, with the chosen width marked."""
+    found = _ladder(network, x, seed)
+    return draw.kurtosis(list(_NETWORKS), _predicted(network, x), network.depth == 1, found, width)
+
+
+def readings(network: Network, x: float, width: int, seed: int) -> list[Reading]:
+    """Return the histogram's variance and excess kurtosis, each beside its prediction."""
+    outputs = _outputs(network, x, width, seed)
+    varies = np.ptp(outputs) > 0
+    return [
+        Reading("excess kurtosis predicted", _predicted(network, x) / width),
+        ensemble.reading("in the histogram", sample_kurtosis(outputs), 0)
+        if varies
+        else Reading("in the histogram", "none: all outputs are 0"),
+        Reading("variance predicted", network.kernel.diag([x])[0]),
+        ensemble.reading("observed", sample_covariance(outputs), 0, 0),
+    ]
+
+
+def _outputs(network: Network, x: float, width: int, seed: int) -> Array:
+    outputs: Array = ensemble.stages(network, np.array([x]), width, networks(network, width), seed)[
+        -1
+    ]
+    return outputs
+
+
+@cached(64)
+def _predicted(network: Network, x: float) -> float:
+    at_width_one = float(predicted_kurtosis(network, [x], 1)[0])
+    return at_width_one if at_width_one > _NEGLIGIBLE else 0.0
+
+
+@cached(64)
+def _ladder(network: Network, x: float, seed: int) -> dict[int, Estimate]:
+    def measure(width: int, networks: int) -> Estimate | None:
+        try:
+            return measured_kurtosis(network, [x], width, networks, seed)
+        except ValueError:  # Deep, narrow and without biases, every network may have died.
+            return None
+
+    found = climb(network.depth, _NETWORKS, 2, measure)
+    return {width: estimate for width, estimate in found.items() if estimate is not None}

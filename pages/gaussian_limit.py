@@ -1,0 +1,44 @@
+"""Pairs of values with predicted and observed ellipses, and what width does to them."""
+
+from nngp_dashboard import page
+from nngp_dashboard.gestures import picking
+from nngp_dashboard.lessons.gaussian_limit import (
+    STAGE,
+    STAGE_NAMES,
+    X2,
+    pairs_snippet,
+    width_snippet,
+)
+from nngp_dashboard.lessons.networks import X
+from nngp_dashboard.scenes import convergence, pairs
+from nngp_dashboard.scenes import width as widening
+from nngp_dashboard.settings import SEED, WIDTH
+
+settings = page.settings()
+network, width, seed = settings.network, settings[WIDTH], settings[SEED]
+x, pair = settings[X], (settings[X], settings[X2])
+
+if settings.view == "pairs":
+    clouds = pairs.clouds(network, pair, width, seed)
+    page.show(*map(pairs.scatter, clouds))
+    page.numbers(*(reading for cloud in clouds for reading in pairs.covariances(cloud)))
+    page.snippet(pairs_snippet(settings, pair, pairs.networks(network, width), STAGE_NAMES))
+elif settings.view == "curves":
+    inputs = pairs.with_others(pair)
+    cloud = pairs.clouds(network, inputs, width, seed)[STAGE_NAMES.index(settings[STAGE])]
+    curves, dots = pairs.from_curves(cloud, network, width, seed)
+    page.show(picking(curves, x=X2), dots, height=360)
+    page.numbers(*pairs.covariances(cloud), *pairs.means(cloud))
+    page.show(*pairs.others(cloud), height=190)
+    page.snippet(pairs_snippet(settings, inputs, len(cloud.values), (settings[STAGE],)))
+elif settings.view == "width":
+    page.show(
+        widening.histogram(network, x, width, seed),
+        picking(widening.kurtosis(network, x, width, seed), x=WIDTH),
+    )
+    page.numbers(*widening.readings(network, x, width, seed))
+    page.snippet(width_snippet(settings, widening.networks(network, width)))
+else:
+    page.show(convergence.error_figure(network, seed))
+    page.numbers(*convergence.error_readings(network, seed))
+    page.snippet(convergence.error_snippet(settings))

@@ -1,0 +1,21 @@
+"""Preactivations, activations and outputs of random finite networks."""
+
+from nngp_dashboard import page
+from nngp_dashboard.gestures import picking
+from nngp_dashboard.lessons.networks import X, snippet
+from nngp_dashboard.scenes import networks as scene
+from nngp_dashboard.settings import SEED, WIDTH
+
+settings = page.settings()
+at = scene.nearest(settings[X])
+
+if settings.view == "one":
+    (drawing, *plots), readings = scene.inside(
+        settings.network, settings[WIDTH], settings[SEED], at
+    )
+    page.show(drawing, *(picking(plot, x=X) for plot in plots))
+else:
+    plots, readings = scene.across(settings.network, settings[WIDTH], settings[SEED], at)
+    page.show(*(picking(plot, x=X) for plot in plots))
+page.numbers(*readings)
+page.snippet(snippet(settings, at))
