@@ -1,0 +1,59 @@
+"""Time convolutional kernels beside Neural Tangents: `python -m benchmarks.convolution`.
+
+Each side runs in a process of its own, on the same Gaussian images, in float64, after compiling.
+"""
+
+import json
+import sys
+
+import numpy as np
+
+from benchmarks import measure
+from nngp_core import ConvNetwork
+from nngp_core._conv.wiring import Readout
+
+DEPTH = 3
+# Readout, activation, images, side and channels. Neural Tangents' memory limits the sizes.
+CASES: tuple[tuple[Readout, str, int, int, int], ...] = (
+    ("flatten", "relu", 256, 28, 1),
+    ("flatten", "relu", 800, 8, 1),
+    ("flatten", "erf", 200, 32, 3),
+    ("average", "relu", 10, 28, 1),
+    ("average", "relu", 100, 8, 1),
+    ("average", "erf", 8, 32, 3),
+)
+
+
+def ours(readout: Readout, activation: str, n: int, side: int, channels: int) -> dict[str, object]:
+    """Measure one case in this process."""
+    kernel = ConvNetwork(DEPTH, activation, sigma_w=1.4, sigma_b=0.1, readout=readout).kernel
+    x = np.random.default_rng(0).normal(size=(n, side, side, channels))
+    seconds = measure.seconds(lambda: kernel(x), repeats=3)
+    corner = kernel(x)[:8, :8].tolist()
+    return {"seconds": seconds, "memory": measure.peak_memory(), "corner": corner}
+
+
+def row(index: int) -> list[str]:
+    """Measure both sides of one case."""
+    readout, activation, n, side, channels = CASES[index]
+    own = measure.isolated("benchmarks.convolution", index)
+    peer = measure.neural_tangents("benchmarks.peers.convolution", *CASES[index], DEPTH)
+    cells = [readout, activation, f"{n} of {side}×{side}×{channels}", _cost(own)]
+    if peer is None:
+        return [*cells, "NT_PYTHON is not set", "", ""]
+    difference = np.abs(np.divide(own["corner"], peer["corner"]) - 1).max()
+    return [*cells, _cost(peer), f"{peer['seconds'] / own['seconds']:.1f}×", f"{difference:.0e}"]
+
+
+def _cost(result: dict[str, float]) -> str:
+    return f"{result['seconds']:.2f} s, {result['memory'] / 1e9:.2f} GB"
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 1:
+        print(json.dumps(ours(*CASES[int(sys.argv[1])])))
+    else:
+        measure.print_table(
+            ["readout", "activation", "images", "here", "Neural Tangents", "faster", "difference"],
+            map(row, range(len(CASES))),
+        )

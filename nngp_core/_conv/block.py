@@ -1,0 +1,98 @@
+"""A block of images, with all that the recursion works out once for each of their pixels.
+
+A convolution is a dense layer whose input is a patch. So the dense layer's α is divided among the
+taps, αₖ = α rₖ / √(Σ r²), where rₖ is the root mean square of the pixel under tap k; on the
+padding it is 0. The readout divides its α among all the pixels of an image in the same way.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from nngp_core import _directions, _recursion
+from nngp_core._conv import wiring
+from nngp_core._conv.wiring import ConvArchitecture
+from nngp_core._pairs.base import Pairs, Tile
+from nngp_core._recursion import Architecture, Layer
+from nngp_core._types import Array, Indices
+
+#: Taps are mixed this many at a time; taps that always read the padding fill the last pass.
+TAPS_PER_PASS = 3
+
+
+class Block:
+    """Numbers the pixels of `images` so that the pairs which the readout needs lie in runs.
+
+    Flatten pairs a pixel only with the same pixel of other images, so a run is one pixel of
+    consecutive images. Average pairs it with all their pixels, so a run is whole images.
+    """
+
+    def __init__(self, network: ConvArchitecture, images: Array) -> None:
+        count, height, width, channels = images.shape
+        pixels = height * width
+        self._network, self._pooled = network, network.readout == "average"
+        sources, steps = wiring.taps(network.filter_size, height, width)
+        idle = -len(steps) % TAPS_PER_PASS
+        #: The pixel under each tap, as in `Taps`.
+        self.sources = np.vstack([sources, np.full((idle, pixels), pixels)])
+        #: The pixels of another image that each pixel is paired with.
+        self.partners = pixels if self._pooled else 1
+        #: How far along a run each tap moves.
+        self.shifts = np.append(steps, np.zeros(idle, np.intp)) * self._pooled
+
+        points = np.arange(pixels * count)
+        self._points = points.reshape(count, -1).T if self._pooled else points.reshape(-1, count)
+        self._patches = self._by_point(
+            np.vstack([self._points, np.full(count, len(points))])[self.sources]
+        )
+        by_channel = self._by_point(images.reshape(count, pixels, channels).T)
+        colours = _directions.directions(np.ascontiguousarray(by_channel.T))
+        self._log_rms = colours.log_rms
+        #: The unit vector of each point's channels, one column a point.
+        self.colours = np.ascontiguousarray(colours.rows.T * colours.inverse_length)
+
+    def layers(self) -> Iterator[Layer]:
+        """Yield the convolutions, whose shares are rows αₖ and a last row β, and then the readout.
+
+        The readout's shares are rows αₚ and β for each point, and its `log_sd` is for each image.
+        For average that is only an upper bound, which pixels of correlation 1 would reach.
+        """
+        network = self._network
+        convolutions = _recursion.layers(network, self._log_rms, self._convolution)
+        for layer in islice(convolutions, network.depth):
+            yield layer
+        pairs = network.activation._pairs(layer.log_sd)
+        log_rms = pairs.log_rms[self._points]
+        shares, log_size = _divide(log_rms, len(log_rms), power=1 if self._pooled else 2)
+        _, (alpha, beta, _), log_sd = _recursion.dense(network, log_size)
+        both = np.stack([alpha * shares, np.broadcast_to(beta, shares.shape)])
+        yield Layer(pairs, self._by_point(both), log_sd)
+
+    def pixel_tile(self, images: Tile) -> Tile:
+        """Return the tile of points for a tile of images: its rows again for each pixel."""
+        rows, starts = self._points[:, images.rows], self._points[:, images.starts]
+        return Tile(rows.ravel(), np.tile(starts[0], len(rows)) if self._pooled else starts.ravel())
+
+    def _convolution(self, network: Architecture, log_rms: Array, pairs: Pairs | None) -> Layer:
+        patches = np.append(log_rms, -np.inf).take(self._patches)
+        shares, log_size = _divide(patches, self._network.filter_size**2, power=2)
+        _, (alpha, beta, _), log_sd = _recursion.dense(network, log_size)
+        return Layer(pairs, np.vstack([alpha * shares, beta]), log_sd)
+
+    def _by_point(self, values: "Array | Indices") -> Array:
+        """Turn (rows, pixels, images) into (rows, points)."""
+        ordered = values.swapaxes(1, 2) if self._pooled else values
+        return np.ascontiguousarray(ordered).reshape(len(values), -1)
+
+
+def _divide(log_rms: Array, fan_in: int, power: int) -> tuple[Array, Array]:
+    """Return each column over its norm, and the log of its mean over `fan_in`, in this power."""
+    peak = log_rms.max(axis=0)
+    peak[peak == -np.inf] = 0.0
+    relative = np.exp(np.subtract(log_rms, peak, order="C"))
+    norm = np.linalg.norm(relative, power, axis=0)
+    relative /= np.maximum(norm, 1.0)  # A norm is 0, or at least the 1 of its peak.
+    with np.errstate(divide="ignore"):
+        return relative, peak + np.log(norm) - math.log(fan_in) / power
