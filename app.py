@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from nngp_dashboard import assets, frame
+from nngp_dashboard import assets, frame, serving
 from nngp_dashboard.catalogue import PAGES
 
 SCRIPTS = Path(__file__).parent / "pages"
@@ -25,4 +25,4 @@ def main() -> None:
 
 
 # As a plain script, a deep link to a cold server would run the page without this router.
-app = st.App(main, routes=assets.ROUTES)
+app = st.App(main, routes=assets.ROUTES, lifespan=serving.lifespan)

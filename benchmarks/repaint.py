@@ -27,7 +27,7 @@ WebSocket.prototype.send = function (message) {
 new MutationObserver((changes) => {
     if (!changes.some(({ target }) => target.closest?.(".js-plotly-plot"))) return;
     requestAnimationFrame(() => setTimeout(() => (window.painted = performance.now())));
-}).observe(document, { subtree: true, childList: true, attributeFilter: ["d", "href", "transform"] });
+}).observe(document, { subtree: true, childList: true, attributes: true });
 """
 _AT_REST = """() => window.started && document.querySelector("[data-test-script-state=notRunning]")
     && ("settled" in document.documentElement.dataset || !document.querySelector(".nngp"))

@@ -2,11 +2,13 @@
 
 from nngp_dashboard import page
 from nngp_dashboard.gestures import picking
-from nngp_dashboard.lessons.kernel import KIND, OTHER_SLICE, SLICE, snippet
+from nngp_dashboard.lessons.kernel import KIND, NETWORKS, OTHER_SLICE, SLICE, snippet
+from nngp_dashboard.scenes import convergence
 from nngp_dashboard.scenes import kernel as scene
+from nngp_dashboard.settings import SEED, WIDTH
 
 settings = page.settings()
-network, tangent = settings.network, settings[KIND] == "ntk"
+network, seed, tangent = settings.network, settings[SEED], settings[KIND] == "ntk"
 
 match settings.view:
     case "slices":
@@ -16,7 +18,12 @@ match settings.view:
         figures, readings = scene.factors(network)
     case "scales":
         figures, readings = scene.scales(network.activation, network.depth, tangent)
+    case "finite":
+        figures, readings = scene.finite(network, settings[WIDTH], settings[NETWORKS], seed)
+    case _:
+        figures = [convergence.error_figure(network, seed)]
+        readings = convergence.error_readings(network, seed)
 
 page.show(*figures)
 page.numbers(*readings)
-page.snippet(snippet(settings))
+page.snippet((convergence.error_snippet if settings.view == "width" else snippet)(settings))

@@ -33,10 +33,13 @@ def free_port() -> int:
 
 @contextmanager
 def server(
-    script: Path = ROUTER, base: str = "", environment: Mapping[str, str] | None = None
+    script: Path = ROUTER,
+    base: str = "",
+    environment: Mapping[str, str] | None = None,
+    port: int = 0,
 ) -> Iterator[str]:
     """Run a Streamlit server that has served nothing yet, and yield its address."""
-    port = free_port()
+    port = port or free_port()
     options = {"address": "127.0.0.1", "port": port, "headless": "true", "baseUrlPath": base}
     command = [sys.executable, "-m", "streamlit", "run", str(script)]
     command += [f"--server.{name}={value}" for name, value in options.items()]

@@ -35,6 +35,17 @@ def gallery(x: Array, matrices: Sequence[Array], titles: Sequence[str]) -> list[
     ]
 
 
+def against(x: Array, exact: Array, observed: Array, z_scores: Array, title: str) -> list[Figure]:
+    """Return the exact and the observed kernel on one colour scale, and their difference."""
+    both = np.array([exact, observed])
+    reach = (min(both.min(), 0.0), both.max())
+    return [
+        matrix(x, exact, "Exact kernel", reach=reach),
+        matrix(x, observed, title, reach=reach),
+        matrix(x, z_scores, "Difference in standard errors", span=(-4, 4)),
+    ]
+
+
 def cut(picture: Figure, at: Sequence[float]) -> Figure:
     """Return the map with lines where the chosen slice and the one to compare are taken."""
     rules = [rule(y=place, role=role) for place, role in zip(at, (DATA, GUIDE), strict=True)]

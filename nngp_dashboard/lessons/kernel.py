@@ -2,16 +2,27 @@
 
 from nngp_dashboard.controls import Choice, Slider, evenly
 from nngp_dashboard.lesson import Lesson, Preset, View
-from nngp_dashboard.settings import ACTIVATION, DEPTH, KNOTS, SIGMA_B, SIGMA_W, Settings
+from nngp_dashboard.settings import (
+    ACTIVATION,
+    DEPTH,
+    KNOTS,
+    SEED,
+    SIGMA_B,
+    SIGMA_W,
+    WIDTH,
+    Settings,
+)
 
 KIND = Choice("kernel", "Kernel", "nngp", {"nngp": "NNGP, k", "ntk": "tangent (NTK), Θ"})
 SLICE = Slider("slice", "Slice at x′", 0.0, evenly(-3, 3, 0.05))
 OTHER_SLICE = Slider("other_slice", "Compare with x′", 1.5, evenly(-3, 3, 0.05))
+NETWORKS = Slider("networks", "Networks", 500, (10, 20, 50, 100, 200, 500, 1000))
 
 # (σ_β, σ_ω) of the source's figure 5.
 SCALES = ((0.5, 1.0), (0.5, 0.5), (0.5, 2.0), (1.0, 1.0), (0.25, 1.0))
 
 _SIGMAS = (SIGMA_W, SIGMA_B)
+_SHALLOW = DEPTH.up_to(10)
 
 LESSON = Lesson(
     intro="",
@@ -36,10 +47,26 @@ LESSON = Lesson(
         View(
             "scales",
             "Scales",
-            "Five settings on one colour scale, stretched near zero. The weights' scale $\\sigma_\\omega$ raises "
-            "the corners, where inputs are large; the biases' scale $\\sigma_\\beta$ lifts the whole "
-            "map, because a bias moves all outputs together.",
+            "Five settings on one colour scale, stretched near zero. The weights' scale "
+            "$\\sigma_\\omega$ raises the corners, where inputs are large; the biases' scale "
+            "$\\sigma_\\beta$ lifts the whole map, because a bias moves all outputs together.",
             controls=(KIND,),
+        ),
+        View(
+            "finite",
+            "Finite networks",
+            "The covariance of real random networks, beside the exact kernel. Differences within "
+            "about 2 standard errors are chance. They come in patches, because neighbouring "
+            "inputs share their luck: **New draw** moves them.",
+            controls=(*_SIGMAS, _SHALLOW, WIDTH.up_to(256), NETWORKS, SEED),
+        ),
+        View(
+            "width",
+            "Error by width",
+            "Each finite network has a kernel and a tangent kernel (NTK) of its own. Their "
+            "distance from the limit falls as $1/\\sqrt{D}$, a straight line on these axes, and "
+            "every added layer raises it.",
+            controls=(*_SIGMAS, _SHALLOW, SEED),
         ),
     ),
     presets=(
@@ -73,6 +100,12 @@ LESSON = Lesson(
             "RBF kernel plus a constant.",
             {"activation": "sin", "sigma_w": 2.0, "sigma_b": 1.5},
         ),
+        Preset(
+            "One unit is enough",
+            "With one hidden layer the covariance is exact at any width, even 1. Width is needed "
+            "only to make the outputs Gaussian.",
+            {"view": "finite", "width": 1, "networks": 1000},
+        ),
     ),
     formulas=r"""
 The kernel is built layer by layer. With $(u, v)$ Gaussian, of mean zero and covariance $K^{l}$ at
@@ -97,7 +130,9 @@ $$
 $$
 
 The magnitude is $\sqrt{k(x, x)\, k(x', x')}$, and the normalised kernel is $k$ divided by it. An
-input with no variance counts as uncorrelated with those that have some.
+input with no variance counts as uncorrelated with those that have some. The error of a finite
+network's kernel $\hat K$ is $\lVert \hat K - K \rVert / \lVert K \rVert$ on three inputs, as a root
+mean square over networks.
 
 **In the source,** equations 13 and 15 are called covariances. They are second moments, which is
 what the recursion needs. The kernel matrix of $I$ inputs is $I \times I$ whatever their dimension,
@@ -123,5 +158,14 @@ print("correlation", net.correlation([2], [-2]).item())""",
 for sigma_b, sigma_w in {list(SCALES)}:
     net = Network({settings[DEPTH]}, {settings.activation_code}, sigma_w=sigma_w, sigma_b=sigma_b)
     print(sigma_b, sigma_w, net.{kernel}.diag([1]).item())""",
+        "finite": f"""from nngp_core.experiments import sample_covariance
+
+net = {settings.network_code}
+x = [step / 3 for step in range(-9, 10)]  # x[12] is 1
+outputs = net.sample_finite(x, {settings[WIDTH]}, {settings[NETWORKS]}, rng={settings[SEED]})
+observed = sample_covariance(outputs)
+print("predicted", net.kernel(x)[12, 12])
+print("observed", observed.value[12, 12])
+print("largest difference", abs(observed.z_score(net.kernel(x))).max())""",
     }
     return f"{settings.imports('Network')}\n{lines[settings.view]}"

@@ -1,16 +1,18 @@
-"""A network's kernel on a grid: whole, in slices, in factors, and at several scales."""
+"""A network's kernel on a grid: whole, in slices, in factors, at several scales, and measured."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from nngp_core import Activation, Network
+from nngp_core.experiments import sample_covariance
 from nngp_core.kernels import Kernel
 from nngp_dashboard.cache import cached
 from nngp_dashboard.figures import kernel as draw
 from nngp_dashboard.figures.primitives import Figure
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.lessons.kernel import SCALES
+from nngp_dashboard.scenes import ensemble
 from nngp_dashboard.theme import TANGENT, THEORY
 
 Scene = tuple[list[Figure], list[Reading]]
@@ -70,6 +72,24 @@ def scales(activation: Activation, depth: int, tangent: bool) -> Scene:
         for index, (kernel, (b, w)) in enumerate(zip(kernels, SCALES, strict=True))
     ]
     return draw.gallery(x, [kernel(x) for kernel in kernels], titles), readings
+
+
+@cached()
+def finite(network: Network, width: int, networks: int, seed: int) -> Scene:
+    """Return the kernel, the covariance of finite networks, and how far apart they are."""
+    x, one = np.arange(-9, 10) / 3, 12
+    exact = network.kernel(x)
+    with ensemble.turn(networks * network.depth * width * len(x)):
+        observed = sample_covariance(network.sample_finite(x, width, networks, seed))
+    difference = observed.z_score(exact)
+    readings = [
+        Reading("k(1, 1) predicted", exact[one, one]),
+        ensemble.reading("observed", observed, one, one),
+        Reading("largest difference", np.abs(difference).max(), unit=" standard errors"),
+    ]
+    return draw.against(
+        x, exact, observed.value, difference, f"{networks:,} networks of width {width}"
+    ), readings
 
 
 def _kernel(network: Network, tangent: bool) -> Kernel:
