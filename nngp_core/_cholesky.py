@@ -6,20 +6,22 @@ So nearly all the work is matrix products, no array comes near the 2³¹ entries
 indices end, and no single call is long enough to hold up Ctrl-C.
 """
 
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from nngp_core import _memory, _tiles, progress
+from nngp_core import _blas, _memory, _threads, _tiles, progress
 from nngp_core._kernel import Kernel
 from nngp_core._system import VANISHED, System, smallest_jitter
 from nngp_core._types import Array
 
 # A pivot this far below its diagonal entry is rounding error, even if it happens to be positive.
 _SMALLEST_PIVOT = 1e-12
-_JITTER_FACTORS = (0.0, 1.0, 1e2, 1e4)
+_THINNEST_SHARE = 32
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,11 @@ class Cholesky:
             f"the Cholesky factor of {len(x):,} points",
             "use solver=ConjugateGradients(), whose memory is linear in n, or fewer points",
         )
-        diagonal = kernel.diag(x) + noise_variance
-        floor = np.sqrt(np.maximum(_SMALLEST_PIVOT * diagonal, VANISHED * _SMALLEST_PIVOT))
-        for factor in _JITTER_FACTORS:
-            jitter = factor * smallest_jitter(diagonal)
-            if panels := _factorise(kernel, x, noise_variance + jitter, floor):
+        if panels := _factorise(kernel, x, noise_variance):
+            return _Factor(kernel, x, panels, jitter=0.0)
+        smallest = smallest_jitter(kernel.diag(x) + noise_variance)
+        for jitter in (smallest, 1e2 * smallest, 1e4 * smallest):
+            if panels := _factorise(kernel, x, noise_variance + jitter):
                 return _Factor(kernel, x, panels, jitter)
         raise ValueError(
             f"the kernel is not positive semi-definite on x: even with {jitter:.3g} added to its "
@@ -99,35 +101,60 @@ class _Factor:
         return diagonal
 
 
-def _factorise(kernel: Kernel, x: Array, shift: float, floor: Array) -> list[Array] | None:
-    """Return the panels of k(x, x) + shift I, or None once a pivot is not above its `floor`."""
+def _factorise(kernel: Kernel, x: Array, shift: float) -> list[Array] | None:
+    """Return the panels of k(x, x) + shift I, or None as soon as it proves singular."""
     panels: list[Array] = []
-    for rows in _tiles.spans(len(x), _tiles.SIDE):
-        with progress.part((rows.start / len(x)) ** 3, (rows.stop / len(x)) ** 3):
-            with progress.part(0.0, 0.3):
-                panel = kernel(x[: rows.stop], x[rows]) if panels else kernel(x[rows])
-            above, corner, _ = _parts(panel)
-            if panels:
+    # Up to a tile, BLAS is better left as it is than limited and restored.
+    with _blas.single_threaded() if len(x) > _tiles.SIDE else nullcontext():
+        for rows in _tiles.spans(len(x), _tiles.SIDE):
+            with progress.part((rows.start / len(x)) ** 3, (rows.stop / len(x)) ** 3):
+                with progress.part(0.0, 0.3):
+                    panel = (
+                        _tiles.matrix(kernel, x[: rows.stop], x[rows])
+                        if panels
+                        else kernel(x[rows])
+                    )
                 with progress.part(0.3, 1.0):
-                    _forward(panels, above)
-                corner -= above.T @ above
-        corner.flat[:: len(corner) + 1] += shift
-        lower, failed = lapack.dpotrf(corner.T, lower=True, overwrite_a=True)
-        if failed or not np.all(lower.diagonal() > floor[rows]):
-            return None
-        corner[:] = lower.T
-        panels.append(panel)
+                    if not _eliminate(panels, panel, shift):
+                        return None
+            panels.append(panel)
     return panels
+
+
+def _eliminate(earlier: list[Array], panel: Array, shift: float) -> bool:
+    """Turn a panel of the kernel matrix into one of U; return whether its pivots are sound."""
+    above, corner, _ = _parts(panel)
+    corner.flat[:: len(corner) + 1] += shift
+    floor = _SMALLEST_PIVOT * np.maximum(corner.diagonal(), VANISHED)
+    if earlier:
+        _forward(earlier, above)
+        with progress.part(1.0, 1.0):
+            corner -= sum(_tiles.share_out(lambda part: part.T @ part, _shares(above)))
+    lower, failed = lapack.dpotrf(corner.T, lower=True, overwrite_a=True)
+    corner[:] = lower.T
+    return not failed and bool(np.all(lower.diagonal() ** 2 > floor))
 
 
 def _forward(panels: list[Array], columns: Array) -> None:
     """Overwrite `columns` with U⁻ᵀ columns."""
+    shares = [share.T for share in _shares(columns.T)]
     for panel in panels:
-        above, corner, rows = _parts(panel)
-        if rows.start:
-            columns[rows] -= above.T @ columns[: rows.start]
-        columns[rows] = _divide(corner, columns[rows], transposed=True)
-        progress.report((rows.stop / len(columns)) ** 2)
+        rows = _parts(panel)[2]
+        with progress.part((rows.start / len(columns)) ** 2, (rows.stop / len(columns)) ** 2):
+            _tiles.share_out(partial(_substitute, panel), shares if len(panels) > 1 else [columns])
+
+
+def _substitute(panel: Array, columns: Array) -> None:
+    """Solve for the rows of `columns` beside a panel's diagonal, given those above."""
+    above, corner, rows = _parts(panel)
+    if rows.start:
+        columns[rows] -= above.T @ columns[: rows.start]
+    columns[rows] = _divide(corner, columns[rows], transposed=True)
+
+
+def _shares(array: Array) -> list[Array]:
+    """Cut the rows into one view for each thread, none too thin for BLAS to run at speed."""
+    return np.array_split(array, max(1, min(_threads.workers(), len(array) // _THINNEST_SHARE)))
 
 
 def _parts(panel: Array) -> tuple[Array, Array, slice]:

@@ -68,10 +68,11 @@ def multiply(client: "Client", kernel: Kernel, x: Array, x2: Array | None, right
         for done, (rows, columns) in enumerate(pairs):
             pending.extend(submit(*pair) for pair in pairs[done + len(pending) : done + ahead])
             direct, mirrored = _wait(client, pending[0], done / len(pairs))
-            pending.popleft()
+            pending.popleft().release()
             result[rows] += direct
             if mirrored is not None:
                 result[columns] += mirrored
+        progress.report(1.0)
     finally:
         # Not left to the garbage collector: a traceback keeps this frame, and its tasks, alive.
         for future in (*pending, *sent):

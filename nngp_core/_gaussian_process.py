@@ -116,9 +116,10 @@ class Posterior(Process):
         variance = np.empty(len(x))
         for batch in _tiles.spans(len(x), self._system.batch_size):
             with progress.part(batch.start / len(x), batch.stop / len(x), "Computing variances"):
-                explained = np.einsum("ij,ij->j", *self._split(x[batch]))
-                with progress.part(1.0, 1.0):
-                    variance[batch] = self._prior.variance(x[batch]) - explained
+                with progress.part(0.0, 0.0):
+                    variance[batch] = self._prior.variance(x[batch])
+                variance[batch] -= np.einsum("ij,ij->j", *self._split(x[batch]))
+                progress.report(1.0)
         return np.maximum(variance, 0.0)
 
     def covariance(self, x: ArrayLike, x2: ArrayLike | None = None) -> Array:
@@ -195,7 +196,7 @@ class Posterior(Process):
 
     def _split(self, x: Array) -> tuple[Array, Array]:
         with progress.part(0.0, 0.2):
-            cross = self._prior._scaled(self._x, x)
+            cross = _tiles.matrix(self._prior._scaled, self._x, x)
         with progress.part(0.2, 1.0):
             return self._system.split(cross)
 

@@ -69,11 +69,13 @@ class ConjugateGradients:
             + (", or a lower preconditioner_rank" * (self.preconditioner_rank > 0)),
         )
         # With no factorisation to reveal a singular matrix, a noiseless one is taken to be so.
-        jitter = smallest_jitter(kernel.diag(x) + noise_variance)
+        with progress.part(0.0, 0.0):
+            variance = kernel.diag(x)
+        jitter = smallest_jitter(variance + noise_variance)
         if noise_variance > jitter / 1000:
             jitter = 0.0
         shift = noise_variance + jitter
-        preconditioner = approximate(kernel, x, shift, self.preconditioner_rank)
+        preconditioner = approximate(kernel, x, variance, shift, self.preconditioner_rank)
         return _Iteration(self, kernel, x, shift, jitter, preconditioner)
 
 

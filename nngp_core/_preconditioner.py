@@ -43,9 +43,11 @@ class Preconditioner:
         return draws + self.directions.T @ along
 
 
-def approximate(kernel: Kernel, x: Array, noise_variance: float, rank: int) -> Preconditioner:
-    """Return P ≈ k(x, x) + noise_variance I, from at most `rank` rows of the kernel matrix."""
-    factor, unexplained = _partial_cholesky(kernel, x, noise_variance, min(rank, len(x)))
+def approximate(
+    kernel: Kernel, x: Array, variance: Array, noise_variance: float, rank: int
+) -> Preconditioner:
+    """Return P ≈ k(x, x) + noise_variance I, from its diagonal `variance` and `rank` rows."""
+    factor, unexplained = _partial_cholesky(kernel, x, variance, noise_variance, min(rank, len(x)))
     gram = factor @ factor.T
     # What the factor misses acts like more noise. Without it a nearly noiseless P⁻¹ A has its
     # eigenvalues in two clusters that are far apart.
@@ -58,7 +60,7 @@ def approximate(kernel: Kernel, x: Array, noise_variance: float, rank: int) -> P
 
 
 def _partial_cholesky(
-    kernel: Kernel, x: Array, noise_variance: float, rank: int
+    kernel: Kernel, x: Array, variance: Array, noise_variance: float, rank: int
 ) -> tuple[Array, float]:
     """Return F with Fᵀ F ≈ k(x, x), and the mean variance that it leaves unexplained.
 
@@ -66,7 +68,6 @@ def _partial_cholesky(
     spends the rank on outliers, and cannot be done a block at a time.
     """
     rng = np.random.default_rng(0)
-    variance = kernel.diag(x)
     unexplained = variance.copy()
     factor = np.empty((rank, len(x)))
     found = 0

@@ -1,15 +1,21 @@
-"""Multiply by a kernel matrix that is never stored: compute a tile, use it, drop it."""
+"""Kernel matrices a tile at a time: stored, or multiplied by and dropped."""
 
+from collections.abc import Callable, Sequence
 from itertools import product
+from typing import TypeVar
 
 import numpy as np
 
-from nngp_core import progress
+from nngp_core import _blas, _threads, progress
 from nngp_core._kernel import Kernel
 from nngp_core._types import Array
 
 # A tile of 8 MB stays in the last cache, and hides a kernel's set-up cost per point.
 SIDE = 1024
+_TILES_PER_THREAD = 32
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 def spans(length: int, step: int) -> list[slice]:
@@ -25,6 +31,27 @@ def pairs(n: int, m: int | None, side: int) -> list[tuple[slice, slice]]:
     return list(product(rows, spans(m, side)))
 
 
+def share_out(task: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+    """Return `task(item)` for each item, a whole item to a thread; a lone one may use them all."""
+    if len(items) == 1:
+        return [task(items[0])]
+    with _blas.single_threaded():
+        return _threads.run(task, items)
+
+
+def matrix(kernel: Kernel, x: Array, x2: Array) -> Array:
+    """Return k(x, x2), for an `x2` of about a tile's side."""
+    if len(x) <= SIDE:
+        return kernel(x, x2)
+    result = np.empty((len(x), len(x2)))
+
+    def fill(rows: slice) -> None:
+        result[rows] = kernel(x[rows], x2)
+
+    share_out(fill, spans(len(x), SIDE))
+    return result
+
+
 def multiply(
     kernel: Kernel, x: Array, x2: Array | None, right: Array, left: Array | None = None
 ) -> tuple[Array, Array | None]:
@@ -33,18 +60,21 @@ def multiply(
     Without `x2`, K is k(x, x), and only one triangle of it is computed.
     """
     direct = np.zeros((len(x), right.shape[1]))
-    mirrored = None if left is None else np.zeros(right.shape)
+    # In a symmetric matrix each tile's mirror image belongs to the same product.
+    other, left, mirrored = (x, right, direct) if x2 is None else (x2, left, np.zeros(right.shape))
+
+    def products(pair: tuple[slice, slice]) -> tuple[Array, Array | float]:
+        rows, columns = pair
+        if x2 is None and rows == columns:
+            return kernel(x[rows]) @ right[rows], 0.0
+        tile = kernel(x[rows], other[columns])
+        return tile @ right[columns], 0.0 if left is None else tile.T @ left[rows]
+
     tiles = pairs(len(x), None if x2 is None else len(x2), SIDE)
-    for done, (rows, columns) in enumerate(tiles):
-        with progress.part(done / len(tiles), (done + 1) / len(tiles)):
-            if x2 is not None:
-                tile = kernel(x[rows], x2[columns])
-            elif rows == columns:
-                tile = kernel(x[rows])
-            else:
-                tile = kernel(x[rows], x[columns])
-                direct[columns] += tile.T @ right[rows]
-        direct[rows] += tile @ right[columns]
-        if left is not None and mirrored is not None:
-            mirrored[columns] += tile.T @ left[rows]
-    return direct, mirrored
+    for batch in spans(len(tiles), _TILES_PER_THREAD * _threads.workers()):
+        with progress.part(batch.start / len(tiles), batch.stop / len(tiles)):
+            results = share_out(products, tiles[batch])
+        for (rows, columns), (across, down) in zip(tiles[batch], results, strict=True):
+            direct[rows] += across
+            mirrored[columns] += down
+    return direct, None if x2 is None or left is None else mirrored

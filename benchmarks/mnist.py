@@ -1,0 +1,66 @@
+"""Reproduce the Gaussian-process columns of table 1 in Lee et al. (2018).
+
+Each 50,000-image row needs 12 GB of memory and about ten minutes on two cores. If NT_PYTHON
+names an interpreter with Neural Tangents, it runs the smaller ReLU rows too.
+"""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from benchmarks import measure
+from benchmarks.mnist_protocol import PAPER
+from nngp_dashboard.idx import IdxError, read_split
+
+# Neural Tangents holds several whole matrices, and one is 20 GB at 50,000 images.
+LARGEST_FOR_PEER = 10_000
+HEADER = ["Images", "Activation", "Method", "Accuracy", "Paper", "Fit", "Predict", "Peak memory"]
+
+
+def rows(folder: Path, size: int, activation: str) -> Iterator[list[str]]:
+    """Yield this library's measurements, then those of Neural Tangents where it can run."""
+
+    def cells(method: str, result: dict[str, Any]) -> list[str]:
+        return [
+            f"{size:,}",
+            activation,
+            method + (f", jitter {result['jitter']:.1g}" if result.get("jitter") else ""),
+            f"{result['accuracy']:.4f}",
+            f"{PAPER[size, activation].accuracy:.4f}",
+            f"{result['fit']:.1f} s",
+            f"{result['predict']:.1f} s",
+            f"{result['peak'] / 1e9:.2f} GB",
+        ]
+
+    task = (folder, size, activation)
+    ours = measure.isolated("benchmarks.mnist_fit", "nngp_core", *task)
+    yield cells(ours["solver"], ours)
+    comparable = activation == "relu" and size <= LARGEST_FOR_PEER
+    if comparable and (
+        peer := measure.neural_tangents("benchmarks.mnist_fit", "neural_tangents", *task)
+    ):
+        yield cells("Neural Tangents", peer)
+
+
+def main() -> None:
+    """Print the table, or the rows asked for."""
+    parser = argparse.ArgumentParser("python -m benchmarks.mnist", description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds MNIST's four IDX files, packed or not")
+    parser.add_argument("--size", type=int, choices=sorted({size for size, _ in PAPER}))
+    parser.add_argument("--activation", choices=sorted({name for _, name in PAPER}))
+    asked = parser.parse_args()
+    try:
+        read_split(asked.folder, "train"), read_split(asked.folder, "test")
+    except IdxError as error:
+        parser.error(str(error))
+    wanted = [
+        (asked.folder.resolve(), size, activation)
+        for size, activation in PAPER
+        if asked.size in (None, size) and asked.activation in (None, activation)
+    ]
+    measure.print_table(HEADER, (row for task in wanted for row in rows(*task)))
+
+
+if __name__ == "__main__":
+    main()

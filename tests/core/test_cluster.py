@@ -1,0 +1,101 @@
+"""Conjugate gradients on a real Dask cluster of worker processes, on loopback."""
+
+import copy
+import os
+import pickle
+import time
+
+import numpy as np
+import psutil
+import pytest
+from numpy.testing import assert_allclose
+
+from nngp_core import GaussianProcess, Network, _cluster, _tiles, progress
+from nngp_core.solvers import ConjugateGradients
+
+distributed = pytest.importorskip("distributed")
+
+RNG = np.random.default_rng(0)
+X = RNG.normal(size=(150, 2))
+Y = np.sin(2 * X)
+GP = GaussianProcess(Network().kernel)
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+
+
+@pytest.fixture(scope="module")
+def client():
+    with distributed.Client(n_workers=2, threads_per_worker=1, **LOOPBACK) as client:
+        yield client
+
+
+@pytest.fixture(autouse=True)
+def small_tiles(monkeypatch):
+    monkeypatch.setattr(_tiles, "SIDE", 64)
+
+
+def fit(client):
+    solver = ConjugateGradients(tolerance=1e-8, preconditioner_rank=120, client=client)
+    return GP.condition(X, Y, solver=solver)
+
+
+def tasks_run(client):
+    return client.run(lambda dask_worker: dask_worker.state.executed_count)
+
+
+def test_the_workers_give_the_exact_posterior(client):
+    posterior, exact = fit(client), GP.condition(X, Y)
+    assert posterior.convergence.converged
+    assert_allclose(posterior.mean(X[:70]), exact.mean(X[:70]), atol=1e-6)
+    assert_allclose(posterior.variance(X[:3]), exact.variance(X[:3]), atol=1e-9)
+    assert os.getpid() not in client.run(os.getpid).values()
+    assert all(tasks_run(client).values())
+
+    before = tasks_run(client)
+    restored = pickle.loads(pickle.dumps(posterior))
+    assert_allclose(restored.mean(X), exact.mean(X), atol=1e-6)
+    assert tasks_run(client) == before
+    assert copy.deepcopy(posterior.solver).client is client
+
+
+def test_an_abandoned_solve_leaves_no_tasks_behind(client):
+    def give_up(fraction, label):
+        if fraction > 0.2:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError) as kept_traceback, progress.watch(give_up):
+        fit(client)
+    deadline = time.monotonic() + 10
+    while client.cluster.scheduler.tasks and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert kept_traceback.tb is not None
+    assert not client.cluster.scheduler.tasks
+
+
+def test_a_worker_lost_in_mid_solve_changes_nothing(client):
+    workers = client.run(os.getpid)
+    killed = []
+
+    def kill_a_worker_that_holds_data(fraction, label):
+        if fraction > 0.2 and not killed:
+            for address, keys in client.has_what().items():
+                if keys and not killed:
+                    psutil.Process(workers[address]).kill()
+                    killed.append(address)
+
+    with progress.watch(kill_a_worker_that_holds_data):
+        posterior = fit(client)
+    assert killed
+    assert killed[0] not in client.nthreads()
+    assert posterior.convergence.converged
+    assert_allclose(posterior.mean(X[:9]), GP.condition(X, Y).mean(X[:9]), atol=1e-6)
+
+
+def test_a_cluster_without_workers_and_a_closed_client_are_errors_not_hangs(monkeypatch):
+    monkeypatch.setattr(_cluster, "_PATIENCE_SECONDS", 0.1)
+    with (
+        distributed.Client(n_workers=0, set_as_default=False, **LOOPBACK) as empty,
+        pytest.raises(ConnectionError, match="no workers"),
+    ):
+        fit(empty)
+    with pytest.raises(ConnectionError, match="client is closed"):
+        fit(empty)

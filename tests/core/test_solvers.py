@@ -1,0 +1,187 @@
+"""The solvers on problems of many tiles and panels, which are made small to keep that quick."""
+
+import signal
+import tracemalloc
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from nngp_core import GaussianProcess, Network, _memory, _tiles, progress
+from nngp_core.kernels import RBF
+from nngp_core.solvers import Cholesky, ConjugateGradients, ConvergenceWarning
+
+GP = GaussianProcess(Network(depth=2, sigma_w=1.4).kernel, noise_variance=0.02)
+SOLVERS = [Cholesky(), ConjugateGradients(tolerance=1e-9, preconditioner_rank=100)]
+
+
+def data(n):
+    rng = np.random.default_rng(n)
+    x = rng.normal(size=(n, 2))
+    return x, np.sin(2 * x) + 0.1 * rng.normal(size=(n, 2))
+
+
+@pytest.fixture(autouse=True)
+def small_tiles(monkeypatch):
+    monkeypatch.setattr(_tiles, "SIDE", 64)
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("n", [64, 65, 200])
+def test_every_solver_gives_the_dense_answer(solver, n):
+    (x, y), new = data(n), data(70)[0]
+    matrix, cross = GP.kernel(x) + 0.02 * np.eye(n), GP.kernel(new, x)
+    inverse = np.linalg.inv(matrix)
+    covariance = GP.kernel(new) - cross @ inverse @ cross.T
+    evidence = -np.vdot(y, inverse @ y) / 2 - np.linalg.slogdet(2 * np.pi * matrix)[1]
+
+    posterior = GP.condition(x, y, solver=solver)
+    assert_allclose(posterior.mean(new), cross @ inverse @ y, atol=1e-7)
+    assert_allclose(posterior.variance(new), covariance.diagonal(), atol=1e-9)
+    assert_allclose(posterior.covariance(new), covariance, atol=1e-9)
+    assert abs(posterior.log_evidence - evidence) < 1e-6 + 4 * posterior.log_evidence_error
+    left_out = posterior.leave_one_out(None if solver == Cholesky() else range(n))
+    assert_allclose(left_out.observed_variance, 1 / inverse.diagonal())
+
+
+def test_a_repeat_in_a_later_panel_is_found():
+    x, y = data(150)
+    x[149] = x[3]
+    posterior = GaussianProcess(GP.kernel, noise_variance=0).condition(x, y)
+    assert posterior.jitter > 0
+    assert_allclose(posterior.mean(x[[3]])[0], (y[3] + y[149]) / 2, atol=1e-3)
+
+
+def test_the_reported_residual_is_the_true_one():
+    x, y = data(200)
+    solver = ConjugateGradients(max_iterations=3, preconditioner_rank=0)
+    with pytest.warns(ConvergenceWarning, match="after 3 iterations.*raise max_iterations"):
+        posterior = GP.condition(x, y[:, 0], solver=solver)
+    weights = np.linalg.solve(GP.kernel(x), posterior.mean(x))
+    residual = np.linalg.norm(y[:, 0] - posterior.mean(x) - 0.02 * weights)
+    assert posterior.convergence == (False, pytest.approx(residual / np.linalg.norm(y[:, 0])), 3)
+    with pytest.warns(ConvergenceWarning, match="for variances"):
+        rough = posterior.variance(x[:5])
+    assert np.all(
+        rough >= GP.condition(x, y).variance(x[:5])
+    )  # Stopping early errs on the wide side.
+
+
+def test_a_tolerance_below_rounding_is_not_claimed():
+    with pytest.warns(ConvergenceWarning, match="rounding allows no better"):
+        posterior = GP.condition(*data(100), solver=ConjugateGradients(tolerance=1e-18))
+    assert not posterior.convergence.converged
+
+
+def test_the_preconditioner_saves_most_iterations():
+    plain, helped = (
+        GP.condition(*data(200), solver=ConjugateGradients(preconditioner_rank=rank)).convergence
+        for rank in (0, 100)
+    )
+    assert plain.converged
+    assert helped.converged
+    assert 5 * helped.iterations < plain.iterations
+
+
+def test_a_target_of_zeros_needs_no_iterations():
+    x, y = data(100)
+    posterior = GP.condition(x, y * [0, 1], solver=ConjugateGradients())
+    assert not posterior.mean(x)[:, 0].any()
+    assert GP.condition(x, 0 * y, solver=ConjugateGradients()).convergence == (True, 0, 0)
+
+
+def test_a_weak_preconditioner_gives_an_evidence_with_an_honest_error():
+    x, y = data(200)
+    exact = GP.condition(x, y)
+    estimate = GP.condition(x, y, solver=ConjugateGradients(preconditioner_rank=10))
+    assert exact.log_evidence_error == 0
+    assert 0.1 < estimate.log_evidence_error < 5
+    assert abs(estimate.log_evidence - exact.log_evidence) < 4 * estimate.log_evidence_error
+
+
+def test_conjugate_gradients_refuse_to_leave_out_every_row():
+    with pytest.raises(ValueError, match="would take 30 solves"):
+        GP.condition(*data(30), solver=ConjugateGradients()).leave_one_out()
+
+
+@pytest.mark.parametrize(
+    ("solver", "share"), [(Cholesky(), 0.6), (ConjugateGradients(preconditioner_rank=64), 0.3)]
+)
+def test_no_solver_holds_the_whole_matrix(solver, share):
+    gp, (x, y) = GaussianProcess(RBF(3)), data(1200)
+    gp.variance(x), gp.covariance(x[:2])  # Imports are not the solver's memory.
+    tracemalloc.start()
+    try:
+        gp.condition(x, y, solver=solver).mean(x)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < share * 8 * len(x) ** 2
+
+
+def test_the_solver_follows_the_memory_available(monkeypatch):
+    gp, (x, y) = GaussianProcess(RBF(3)), data(1500)
+    monkeypatch.setattr(_memory, "_NOT_WORTH_ASKING", 0)
+    exact = gp.condition(x, y)
+    assert exact.solver == Cholesky()
+
+    monkeypatch.setattr(_memory, "available", lambda: 10**7)
+    lean = gp.condition(x, y)
+    assert 0 < lean.solver.preconditioner_rank < 1000
+    assert_allclose(lean.mean(x[:9]), exact.mean(x[:9]), atol=1e-5)
+
+    monkeypatch.setattr(_memory, "available", lambda: 10**6)
+    with pytest.raises(ValueError, match=r"1,500 points .* needs 6.\d+ MB .* 1 MB is available"):
+        gp.condition(x, y)
+
+
+def test_a_factor_that_cannot_fit_is_refused_with_the_way_out():
+    with pytest.raises(ValueError, match=r"needs 4 TB .* solver=ConjugateGradients\(\)"):
+        GP.condition(np.zeros(10**6), np.zeros(10**6), solver=Cholesky())
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_progress_only_rises_and_reaches_the_end(solver):
+    def watched(work):
+        reports = []
+        with progress.watch(lambda *report: reports.append(report)):
+            result = work()
+        fractions, labels = zip(*reports, strict=True)
+        assert np.diff(fractions).min() > -1e-12
+        assert fractions[0] == 0
+        assert fractions[-1] == pytest.approx(1)
+        assert len(set(fractions)) > 3
+        assert all(labels)
+        return result
+
+    x, y = data(200)
+    posterior = watched(lambda: GP.condition(x, y, solver=solver))
+    watched(lambda: posterior.mean(x))
+    watched(lambda: posterior.variance(x))
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_ctrl_c_stops_the_work_where_it_is(solver):
+    reached = []
+
+    def press_ctrl_c_half_way(fraction, label):
+        reached.append(fraction)
+        if fraction > 0.3:
+            signal.raise_signal(signal.SIGINT)
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt), progress.watch(press_ctrl_c_half_way):
+            GP.condition(*data(300), solver=solver)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert sum(fraction > 0.3 for fraction in reached) == 1
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [{"tolerance": 0}, {"max_iterations": 0}, {"preconditioner_rank": -1}, {"client": "a:8786"}],
+)
+def test_bad_settings_are_named(setting):
+    with pytest.raises((TypeError, ValueError), match=next(iter(setting))):
+        ConjugateGradients(**setting)
