@@ -20,6 +20,10 @@ class Directions(NamedTuple):
     #: log √mean(x²) of each input; −inf for all zeros.
     log_rms: Array
 
+    def part(self, start: int, length: int) -> "Directions":
+        """Return a run of the inputs."""
+        return Directions(*(field[start : start + length] for field in self))
+
 
 def directions(x: Array) -> Directions:
     """Describe the rows of an (n, d) array, which is copied only if its squares leave float64."""
@@ -34,11 +38,11 @@ def directions(x: Array) -> Directions:
         return Directions(rows, inverse_length, log_scale + np.log(squares / x.shape[1]) / 2)
 
 
-def gaps(first: Directions, second: Directions, dots: Array, top: int, left: int) -> Array:
-    """Return the gaps for a block of dot products whose first entry is rows `top` and `left`."""
-    gap = dots.copy()
-    _from_dots(first.inverse_length[top:], second.inverse_length[left:], gap)
-    _refine(first.rows[top:], first.inverse_length[top:], *(a[left:] for a in second[:2]), gap)
+def gaps(first: Directions, second: Directions) -> Array:
+    """Return the gap between each of the first inputs and each of the second."""
+    gap = first.rows @ second.rows.T
+    if _from_dots(first.inverse_length, second.inverse_length, gap):
+        _refine(first.rows, first.inverse_length, second.rows, second.inverse_length, gap)
     return gap
 
 
@@ -55,11 +59,15 @@ def _sums_of_squares(x: Array) -> Array:
 
 
 @compiled
-def _from_dots(inverse: Array, inverse2: Array, gap: Array) -> None:
+def _from_dots(inverse: Array, inverse2: Array, gap: Array) -> int:
+    """Turn dot products into gaps, and return how many need refining."""
+    doubtful = 0
     for i in range(len(gap)):
         row, scale = gap[i], inverse[i]
         for j in range(len(row)):
             row[j] = 1 - row[j] * (scale * inverse2[j])
+            doubtful += abs(1 - row[j]) > _NEARLY_PARALLEL
+    return doubtful
 
 
 @compiled_unfused

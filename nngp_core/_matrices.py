@@ -1,7 +1,6 @@
 """Whole matrices from the recursion: tiles that stay in cache, on threads, one triangle only.
 
-The result is the only large array. It first holds the inputs' dot products, and each tile then
-replaces its own.
+The result is the only large array: a tile goes from its inputs through every layer on its own.
 """
 
 from typing import Literal, TypeAlias
@@ -18,8 +17,8 @@ from nngp_core._types import Array, Indices
 
 View: TypeAlias = Literal["kernel", "ntk", "correlation"]
 
-_TILE_ROWS, _TILE_COLUMNS = 64, 512
-_PANEL_ROWS = 8 * _TILE_ROWS
+# Large tiles cross the GIL less often; short ones waste less below the diagonal of a small matrix.
+_FEWEST_ROWS, _MOST_ROWS, _TILE_COLUMNS = 64, 256, 512
 _SMALLEST_THREADED = 2**16
 _LOG_LARGEST_SD = np.log(np.finfo(np.float64).max) / 2
 
@@ -44,25 +43,20 @@ def matrix(network: Architecture, view: View, x: ArrayLike, x2: ArrayLike | None
     scale = output_scale(view, stack)
     result = np.empty((n, m))
 
+    height = min(max(n // 8, _FEWEST_ROWS), _MOST_ROWS)
+
     def compute(corner: tuple[int, int]) -> None:
         top, left = corner
-        dots = result[top : top + _TILE_ROWS, left : left + _TILE_COLUMNS]
-        gap = _directions.gaps(first, second, dots, top, left)
+        gap = _directions.gaps(first.part(top, height), second.part(left, _TILE_COLUMNS))
         tile = Tile(np.arange(top, top + len(gap)), np.full(len(gap), offset + left))
         store(_view(view, stack, scale, tile, gap), top, left, symmetric, result)
 
-    halfway = 0.1 + 0.9 * d / (d + 100 * len(stack))  # A layer costs as much as 100 columns.
-    with progress.part(0.1, halfway):
-        for top in range(0, n, _PANEL_ROWS):
-            rows, columns = slice(top, top + _PANEL_ROWS), slice(top if symmetric else 0, m)
-            np.matmul(first.rows[rows], second.rows[columns].T, out=result[rows, columns])
-            progress.report(top / n)
     corners = [
         (top, left)
-        for top in range(0, n, _TILE_ROWS)
+        for top in range(0, n, height)
         for left in range(top if symmetric else 0, m, _TILE_COLUMNS)
     ]
-    with progress.part(halfway, 1.0):
+    with progress.part(0.1, 1.0):
         _threads.run(compute, corners, threaded=n * m >= _SMALLEST_THREADED)
     if view == "correlation":
         result[np.ix_(scale[:n] == 0, scale[offset:] == 0)] = 1.0

@@ -11,15 +11,12 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController
-
-from nngp_core import progress
+from nngp_core import _blas, progress
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 _THREAD_NAME = "nngp-worker"
-_starting = threading.Lock()
 
 
 @cache
@@ -30,32 +27,9 @@ def workers() -> int:
     return max(1, min(cores or 1, int(wanted))) if wanted.isdecimal() else cores or 1
 
 
-class _SerialBlas:
-    """Holds BLAS to one thread while any job is on the pool, whose tasks already fill the cores.
-
-    The setting belongs to the whole process, so the last job to finish is the one to restore it.
-    """
-
-    def __init__(self) -> None:
-        self._controller = ThreadpoolController()
-        self._lock, self._jobs = threading.Lock(), 0
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if self._jobs == 0:
-                self._limit = self._controller.limit(limits=1, user_api="blas")
-            self._jobs += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._jobs -= 1
-            if self._jobs == 0:
-                self._limit.restore_original_limits()
-
-
 @cache
-def _pool() -> tuple[ThreadPoolExecutor, _SerialBlas]:
-    return ThreadPoolExecutor(workers(), _THREAD_NAME), _SerialBlas()
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(workers(), _THREAD_NAME)
 
 
 if hasattr(os, "register_at_fork"):  # A forked child inherits the pool but none of its threads.
@@ -86,12 +60,10 @@ def run(
     # Few items are queued at a time, so that a long job neither starves a short one nor runs on
     # after Ctrl-C.
     queued: deque[Future[_Result]] = deque()
-    with _starting:
-        pool, serial_blas = _pool()
-    with serial_blas:
+    with _blas.single_threaded():
         try:
             for item in items:
-                queued.append(pool.submit(task, item))
+                queued.append(_pool().submit(task, item))
                 if len(queued) >= 4 * workers():
                     collect(queued.popleft().result())
             while queued:
