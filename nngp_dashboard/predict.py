@@ -65,10 +65,10 @@ def predict(
         if output:
             _check_output(output, [train, at] if at else [train])
         problem = pose(_read(train), target, ignore or [], classify)
-        _tell(problem.notes, problem.table.source)
         new = _read(at) if at else None
         if new:
             problem.read_alike(new)  # refuse a bad file now, and not after the fit
+        _tell(problem.notes, problem.table.source)
 
         from nngp_core import progress
         from nngp_dashboard.tables import prediction

@@ -94,9 +94,10 @@ def _read_target(table: Table, name: str, classify: bool) -> Column:
         labels = [
             v if v.lower() in ("none", "-") or not is_missing(v) else "" for v in column.values
         ]
-        numbers = [_is_bare(label) for label in labels]
-        if not classify and 2 * sum(numbers) > len(labels) and len(set(labels)) > _FEW_VALUES:
-            stray = next(i for i, label in enumerate(labels) if label and not numbers[i])
+        numbers = [not label or _is_bare(label) for label in labels]
+        is_scale = len(set(labels)) <= min(_FEW_VALUES, len(labels) / 2)
+        if sum(map(_is_bare, labels)) > numbers.count(False) > 0 and not (classify or is_scale):
+            stray = numbers.index(False)
             raise table.fault(name, stray, "is not a plain number like others; correct or clear it")
         return Text(name, np.array(labels, object), column.remarks)
     if column.kind == "date":

@@ -1,0 +1,139 @@
+"""The lesson of /data."""
+
+from pprint import pformat
+
+from nngp_dashboard.controls import Choice
+from nngp_dashboard.lesson import Lesson, Preset, View
+from nngp_dashboard.settings import SEED
+from nngp_dashboard.tables.bundled import Example
+from nngp_dashboard.tables.problem import Problem
+
+TABLE = Choice(
+    "table",
+    "Table",
+    "diabetes",
+    {
+        "diabetes": "diabetes",
+        "wine": "wine",
+        "cancer": "breast cancer",
+        "iris": "iris",
+        "own": "your file",
+    },
+)
+
+LESSON = Lesson(
+    intro="",
+    controls=(TABLE, SEED),
+    views=(
+        View(
+            "scores",
+            "Is it any good?",
+            "A tuned NNGP and two rivals learn from the same rows, and are judged on rows that "
+            "none of them saw. Good predictions lie on the left diagonal, honest uncertainty on "
+            "the right one. **Upload your own table in the sidebar.**",
+        ),
+        View(
+            "feature",
+            "Along a feature",
+            "The prediction as one feature changes while the others rest at their median or "
+            "commonest value. The held-out rows differ in those other features too, so they "
+            "scatter more widely than the fit.",
+        ),
+        View(
+            "depth",
+            "Which depth?",
+            "Each depth is tuned on its own, and the one under which the data were most probable "
+            "is kept. Differences below about 2 mean that the data do not care.",
+        ),
+        View(
+            "predict",
+            "Predict",
+            "The NNGP now learns from every row. Upload a second file with the same feature "
+            "columns to predict it; without one, each row is predicted from all the others.",
+        ),
+    ),
+    presets=(
+        Preset(
+            "A line is hard to beat",
+            "With 442 noisy patients, a linear model does about as well as any kernel. "
+            "New draw splits the rows anew: see how little the ranking means.",
+            {"table": "diabetes", "view": "scores"},
+        ),
+        Preset(
+            "Where one class ends",
+            "Classes are learnt by regression on one-hot labels. Follow three grape varieties' "
+            "probabilities along one measurement.",
+            {"table": "wine", "view": "feature"},
+        ),
+        Preset(
+            "Does depth matter?",
+            "The evidence chooses the number of layers from the training rows alone.",
+            {"table": "cancer", "view": "depth"},
+        ),
+    ),
+    formulas=r"""
+Features and target are standardised. Depth, $\sigma_\omega$, $\sigma_\beta$, signal and noise then
+maximise the log evidence of a ReLU network's kernel $K$ on the training rows:
+
+$$
+\log p(\mathbf y) = -\tfrac12 \mathbf y^\top A^{-1} \mathbf y - \tfrac12 \log\det A
+  - \tfrac n2 \log 2\pi, \qquad A = \sigma_p^2 K + \sigma_n^2 I
+$$
+
+The RBF Gaussian process is tuned in the same way. The linear model is Bayesian linear regression,
+or logistic regression for classes. A fifth of the rows, at most 2,000, is held out:
+
+$$
+\text{RMSE} = \sqrt{\tfrac1m \textstyle\sum_i (y_i - \mu_i)^2}, \qquad
+\text{log density} = \tfrac1m \textstyle\sum_i \log \mathcal N(y_i \mid \mu_i, s_i^2)
+$$
+
+Here $s_i$ is the standard deviation of a new observation, noise included, and the 95% band is
+$\mu_i \pm 1.96\, s_i$. For classes the log density is that of the true class. Higher is better; it
+punishes a model that is sure and wrong. The verdict names a winner only if the row-by-row
+difference in error exceeds two standard errors.
+
+Leaving one row out needs no refit: $\mu_i = y_i - [A^{-1}\mathbf y]_i / [A^{-1}]_{ii}$ and
+$s_i^2 = 1 / [A^{-1}]_{ii}$.
+""",
+)
+
+
+def snippet(example: Example, problem: Problem, split: tuple[int, int] | None) -> str:
+    """Return Python that fits the same NNGP to a bundled table.
+
+    `split` is the seed and the number of held-out rows; without it, every row is learnt from.
+    """
+    estimator = "NNGPClassifier" if problem.has_classes else "NNGPRegressor"
+    options = "".join(f", {name}={value}" for name, value in example.options.items())
+    features = pformat([column.name for column in problem.columns], width=88, compact=True)
+    loading = f"""
+import numpy as np
+from sklearn.datasets import {example.loader}
+from nngp_core.estimators import {estimator}
+
+data = {example.loader}(as_frame=True{options})
+features = {features}
+x, y = data.data[features].to_numpy(), data.target.to_numpy()
+"""
+    if split is None:
+        return f"""{loading}
+nngp = {estimator}().fit(x, y)
+{"probabilities" if problem.has_classes else "mean, sd"} = nngp.leave_one_out()
+print("depth", nngp.depth_)
+"""
+    seed, held_out = split
+    score = (
+        'print("accuracy", np.mean(predicted == y[test]))'
+        if problem.has_classes
+        else 'print("RMSE", np.sqrt(np.mean((predicted - y[test]) ** 2)))'
+    )
+    return f"""{loading}\
+rows = np.random.default_rng({seed}).permutation(len(y))
+train, test = np.sort(rows[:-{held_out}]), rows[-{held_out}:]
+
+nngp = {estimator}().fit(x[train], y[train])
+predicted = nngp.predict(x[test])
+print("depth", nngp.depth_)
+{score}
+"""

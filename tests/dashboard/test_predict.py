@@ -1,0 +1,156 @@
+"""`nngp predict`, from files to predictions."""
+
+import csv
+import io
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from nngp_core.estimators import NNGPRegressor
+from nngp_dashboard.cli import app
+from nngp_dashboard.tables.writing import to_csv
+
+RNG = np.random.default_rng(0)
+SIZE = RNG.uniform(-2, 2, 30).round(2)
+IN_COLOGNE = np.arange(30) % 3 > 0
+PRICE = (SIZE**2 - 3 * IN_COLOGNE + RNG.normal(0, 0.1, 30)).round(2)
+TRAIN = to_csv(["Größe", "town", "price"], [SIZE, np.where(IN_COLOGNE, "Köln", "Bonn"), PRICE])
+X = np.column_stack([SIZE, IN_COLOGNE])
+NEW = "Größe,town\n0.5,Köln\n-1.5,Bonn\n"
+USUAL = "train.csv --target price --at new.csv"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("train.csv", TRAIN)
+    write("new.csv", NEW)
+
+
+@pytest.fixture(scope="module")
+def estimator():
+    return NNGPRegressor().fit(X, PRICE)
+
+
+@pytest.fixture(scope="module")
+def expected(estimator):
+    return np.column_stack(estimator.predict([[0.5, 1], [-1.5, 0]], return_std=True))
+
+
+def write(name, text, encoding="utf-8"):
+    Path(name).write_bytes(text.encode(encoding))
+
+
+def run(arguments):
+    return CliRunner().invoke(app, ["predict", *arguments.split()], catch_exceptions=False)
+
+
+def rows(result):
+    assert result.exit_code == 0, result.stderr
+    return list(csv.DictReader(io.StringIO(result.stdout)))
+
+
+def answers(result):
+    return np.array([[float(row["mean"]), float(row["sd"])] for row in rows(result)])
+
+
+def test_predictions_are_the_estimators_and_near_the_truth(expected):
+    result = run(USUAL)
+    np.testing.assert_allclose(answers(result), expected)
+    np.testing.assert_allclose(answers(result)[:, 0], [0.5**2 - 3, 1.5**2], atol=0.4)
+    assert re.search(r"NNGP .*\n +RBF GP .*\n +Linear model ", result.stderr)
+
+
+def test_a_file_saved_by_excel_on_windows_gives_the_clean_result(expected):
+    for name, text in (("train.csv", TRAIN), ("new.csv", NEW)):
+        write(name, text.replace(",", ";").replace(".", ",").replace("\n", "\r\n"), "cp1252")
+    result = run(USUAL)
+    np.testing.assert_allclose(answers(result), expected)
+    assert [row["Größe"] for row in rows(result)] == ["0.5", "-1.5"]
+
+
+def test_columns_may_be_shuffled_and_a_category_may_be_new(expected):
+    write("new.csv", "TOWN,=1+1,größe\nKöln,=2+2,0.5\nBonn,007,-1.5\nEssen,-3,0.5\n")
+    result = run(USUAL)
+    np.testing.assert_allclose(answers(result)[:2], expected)
+    assert -2.75 < answers(result)[2, 0] < 0.25
+    assert "the training table has no “Essen”" in result.stderr
+    assert [row["'=1+1"] for row in rows(result)] == ["'=2+2", "007", "-3"]
+
+
+def test_without_at_no_row_sees_its_own_target(estimator, expected):
+    write("train.csv", TRAIN + "0.5,Köln,\n")
+    found = answers(run("train.csv --target price"))
+    np.testing.assert_allclose(found[:-1], np.column_stack(estimator.leave_one_out()))
+    np.testing.assert_allclose(found[-1], expected[0])
+
+
+def test_classes_get_a_label_and_its_probability():
+    write("new.csv", "price,Größe,prediction\n-2,1,a\n1,1,b\n")
+    found = rows(run("train.csv --target town --at new.csv"))
+    assert [row["nngp_prediction"] for row in found] == ["Köln", "Bonn"]
+    assert [row["prediction"] for row in found] == ["a", "b"]
+    assert all(0.7 < float(row["probability"]) <= 1 for row in found)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("absent.csv --target price", "absent.csv: No such file"),
+        ("train.csv --target cost", "no column is named “cost”; it has “Größe”, “town” and"),
+        ("train.csv --target price --ignore town --ignore größe", "no column is left"),
+        ("train.csv --target town --at new.csv", "“new.csv”: no column is named “price”"),
+        (f"{USUAL} --output ./new.csv", "is one of the inputs"),
+        (f"{USUAL} --output absent/out.csv", "the folder does not exist"),
+        (f"{USUAL} --output out.xlsx", "name it out.csv"),
+        ("train.csv --target price --scheduler 127.0.0.1", "--scheduler needs --at"),
+    ],
+)
+def test_bad_input_ends_with_one_line(arguments, cause):
+    result = run(arguments)
+    assert (result.exit_code, result.stdout) == (1, "")
+    (line,) = result.stderr.splitlines()
+    assert cause in line
+    assert Path("new.csv").read_text("utf-8") == NEW
+
+
+def test_a_failed_write_leaves_the_old_output_and_nothing_else(monkeypatch):
+    write("out.csv", "old")
+
+    def fill_the_disk(path, data):
+        path.write_text("half")
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    assert run(f"{USUAL} --output out.csv").exit_code == 1
+    assert Path("out.csv").read_text() == "old"
+    assert sorted(path.name for path in Path().iterdir()) == ["new.csv", "out.csv", "train.csv"]
+
+
+def test_a_cluster_does_the_solving_and_gives_the_same_answer(expected):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
+        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        result = run(f"{USUAL} --scheduler {cluster.scheduler_address}")
+        assert cluster.scheduler.n_tasks > 0
+    np.testing.assert_allclose(answers(result), expected, rtol=1e-3)
+
+
+def test_the_manuals_example_runs_as_written():
+    manual = (Path(__file__).parents[2] / "docs" / "tables.md").read_text("utf-8")
+    (script,) = re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)
+    search = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    done = subprocess.run(
+        ["sh", "-e"], input=script.encode(), env=os.environ | {"PATH": search}, capture_output=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.startswith(b"area,town,price,prediction,probability\n")
+    prices = list(csv.DictReader(Path("prices.csv").read_text("utf-8").splitlines()))
+    assert [float(row["mean"]) for row in prices] == pytest.approx([320, 390], abs=15)
