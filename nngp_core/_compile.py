@@ -17,7 +17,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _FUSED = {"contract"}
 
 
-def _jit(function: _Function, **options: object) -> _Function:
+def _jit(function: _Function, **options: Any) -> _Function:
     options |= {"nogil": True, "error_model": "numpy"}
     try:
         return cast(_Function, numba.njit(cache=True, **options)(function))
@@ -37,5 +37,5 @@ def compiled_unfused(function: _Function) -> _Function:
 
 def inlined(function: _Function) -> _Function:
     """Compile a scalar function into its callers, so that their loops can vectorise."""
-    options = {"fastmath": _FUSED, "error_model": "numpy", "forceinline": True}
-    return cast(_Function, numba.njit(no_cpython_wrapper=True, **options)(function))
+    decorate = numba.njit(fastmath=_FUSED, error_model="numpy", forceinline=True)
+    return cast(_Function, decorate(function))

@@ -70,7 +70,7 @@ def diagonal(network: Architecture, view: View, x: ArrayLike) -> Array:
     stack = _stack(network, distinct, 0)
     scale, everyone = output_scale(view, stack), np.arange(len(distinct))
     gap = np.zeros((len(distinct), 1))
-    return _view(view, stack, scale, Tile(everyone, everyone), gap)[index, 0]
+    return _view(view, stack, scale, Tile(everyone, everyone), gap)[:, 0].take(index)
 
 
 def require_matrix(n: int, m: int) -> None:

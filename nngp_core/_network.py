@@ -22,9 +22,9 @@ class Network(BaseNetwork):
         K⁰ = σ_b² + σ_w² x·x′/d        K′ = σ_b² + σ_w² E[φ(u)φ(v)]
         Θ⁰ = K⁰                        Θ′ = K′ + σ_w² E[φ′(u)φ′(v)] Θ
 
-    >>> Network(depth=1, activation="relu", sigma_w=1.0, sigma_b=0.5).kernel([0, 1]).round(4)
-    array([[0.375 , 0.4414],
-           [0.4414, 0.875 ]])
+    >>> Network(depth=1, activation="relu", sigma_w=1.0, sigma_b=0.5).kernel([1, 1.5]).round(4)
+    array([[0.875 , 1.1253],
+           [1.1253, 1.5   ]])
     """
 
     def __init__(

@@ -89,7 +89,8 @@ class PiecewiseLinear(Activation):
         return np.column_stack([begins, anchors, heights, self._slopes])
 
     def _value(self, z: Array) -> Array:
-        return _evaluate(self._lines, np.require(z, requirements="CW").ravel()).reshape(z.shape)[()]
+        flat = np.require(z, requirements=["C", "W"]).ravel()
+        return _evaluate(self._lines, flat).reshape(z.shape)[()]
 
     def _slope(self, z: Array) -> Array:
         before, after = (np.searchsorted(self.knots, z, side) for side in ("left", "right"))

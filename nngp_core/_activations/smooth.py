@@ -41,7 +41,7 @@ class _ScaledTanh(Smooth):
 
     def _slope(self, z: Array) -> Array:
         # 1 − tanh² would round to 0 in the tails.
-        tail = np.exp(-2 * self._scale * np.minimum(np.abs(z), 1e3))
+        tail: Array = np.exp(-2 * self._scale * np.minimum(np.abs(z), 1e3))
         return 4 * self._scale**2 * tail / (1 + tail) ** 2
 
     def _products(self, sd: Array) -> Products:

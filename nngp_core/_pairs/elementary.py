@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numba import float64
@@ -35,7 +35,7 @@ def _unrolled_horner(_typing_context: Any, coefficients: Any, x: Any) -> tuple[A
 
 
 #: Evaluate a polynomial, highest power first. For use in compiled code only.
-horner: Callable[[tuple[float, ...], float], float] = intrinsic(_unrolled_horner)
+horner = cast("Callable[[tuple[float, ...], float], float]", intrinsic(_unrolled_horner))
 
 
 @inlined

@@ -28,7 +28,7 @@ def rule(degree: int, stride: int) -> Rule:
     # Heₖ oscillates at frequency √k, and so may a function that needs it: resolve their product.
     step = 2 * math.pi / (2.5 * math.sqrt(degree) + 10)
     last = math.ceil(_REACH / step)
-    nodes = step * np.arange(0 if stride == 2 else -last, last + 1)
+    nodes = step * np.arange(0 if stride == 2 else -last, last + 1, dtype=np.float64)
     weights = step * np.exp(-(nodes**2) / 2) / math.sqrt(2 * math.pi)
     weights[1:] *= stride
     basis = np.empty((degree, len(nodes)))
@@ -44,7 +44,7 @@ def resolve(slope: Callable[[Array], Array], sd: float, stride: int, most: int) 
     while True:
         nodes, weights, basis = rule(degree, stride)
         tail = np.cumsum((basis @ slope(sd * nodes))[::-1] ** 2)
-        terms = max(1, np.count_nonzero(tail > _NEGLIGIBLE_TAIL * tail[-1]))
+        terms = max(1, int(np.count_nonzero(tail > _NEGLIGIBLE_TAIL * tail[-1])))
         if terms <= 0.8 * len(basis) or degree >= most:
             return Rule(nodes, weights, basis[:terms])
         degree *= 2

@@ -78,7 +78,7 @@ def _rungs(log_sd: Array) -> Array:
     crowded = log_sd[1:][np.diff(log_sd) ** 2 < _NEAR]
     below = np.floor(crowded / _STEP - 0.5)
     steps = np.union1d(below, below + 1)
-    return np.concatenate([steps, steps + 1]) * _STEP
+    return np.concatenate([steps * _STEP, (steps + 1) * _STEP])
 
 
 def _aligned(products: Products, first: Indices, second: Indices) -> tuple[Array, Array]:

@@ -10,6 +10,7 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
 
 from nngp_core import Network
+from nngp_core.training import finite_kernels
 from tests.core import oracles
 
 pytestmark = pytest.mark.parametrize("phi", oracles.EVERY_ACTIVATION, ids=lambda phi: phi.name)
@@ -77,6 +78,13 @@ def test_wide_networks_have_the_predicted_covariance(phi):
     products = outputs[:, :, None] * outputs[:, None]
     standard_error = products.std(axis=0) / np.sqrt(len(outputs))
     assert np.all(np.abs(products.mean(axis=0) - net.kernel(X)) < 4 * standard_error)
+
+
+def test_wide_networks_have_the_predicted_tangent_kernel(phi):
+    net = Network(2, phi, 1.3, 0.4)
+    ntks = finite_kernels(net, X, width=1024, networks=60, rng=2).ntk
+    standard_error = ntks.std(axis=0) / np.sqrt(len(ntks))
+    assert np.all(np.abs(ntks.mean(axis=0) - net.ntk(X)) < 4 * standard_error)
 
 
 @settings(max_examples=8, derandomize=True, deadline=None, database=None)
