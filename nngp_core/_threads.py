@@ -7,7 +7,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
 
@@ -17,6 +17,8 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 _THREAD_NAME = "nngp-worker"
+# Seconds between reports while a task runs, at each of which a watcher may abandon the job.
+_HEARTBEAT = 0.2
 
 
 @cache
@@ -43,31 +45,46 @@ def run(
 
     Pass `threaded=False` for work so small that handing it over would cost more than it saves.
     """
-    results: list[_Result] = []
+    nested = threading.current_thread().name.startswith(_THREAD_NAME)
+    if threaded and not nested and min(len(items), workers()) > 1:
+        with _blas.single_threaded():
+            return _run_on_pool(task, items)
+    results = []
+    for index, item in enumerate(items):
+        with progress.part(index / len(items), (index + 1) / len(items)):
+            results.append(task(item))
+    progress.report(1.0)
+    return results
 
-    def collect(result: _Result) -> None:
-        results.append(result)
+
+def _run_on_pool(task: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+    results: list[_Result] = []
+    queued: deque[Future[_Result]] = deque()
+    abandoned = threading.Event()
+
+    def stop_if_abandoned(_fraction: float, _label: str) -> None:
+        if abandoned.is_set():
+            raise CancelledError
+
+    def guarded(item: _Item) -> _Result:
+        with progress.watch(stop_if_abandoned):
+            return task(item)
+
+    def collect_oldest() -> None:
+        while not wait([queued[0]], timeout=_HEARTBEAT).done:
+            progress.report(len(results) / len(items))
+        results.append(queued.popleft().result())
         progress.report(len(results) / len(items))
 
-    nested = threading.current_thread().name.startswith(_THREAD_NAME)
-    if nested or not threaded or min(len(items), workers()) < 2:
-        for index, item in enumerate(items):
-            with progress.part(index / len(items), (index + 1) / len(items)):
-                result = task(item)
-            collect(result)
-        return results
-
-    # Few items are queued at a time, so that a long job neither starves a short one nor runs on
-    # after Ctrl-C.
-    queued: deque[Future[_Result]] = deque()
-    with _blas.single_threaded():
-        try:
-            for item in items:
-                queued.append(_pool().submit(task, item))
-                if len(queued) >= 4 * workers():
-                    collect(queued.popleft().result())
-            while queued:
-                collect(queued.popleft().result())
-        finally:
-            wait([future for future in queued if not future.cancel()])
+    try:
+        for item in items:
+            queued.append(_pool().submit(guarded, item))
+            # Few items are queued at a time, so that a long job does not starve a short one.
+            if len(queued) >= 4 * workers():
+                collect_oldest()
+        while queued:
+            collect_oldest()
+    finally:
+        abandoned.set()
+        wait([future for future in queued if not future.cancel()])
     return results
