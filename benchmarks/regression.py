@@ -17,7 +17,7 @@ from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks import real_tables
+from benchmarks import measure, real_tables
 from nngp_core._types import Array
 from nngp_core.estimators import NNGPRegressor
 from nngp_dashboard import scores
@@ -49,46 +49,47 @@ def cross_validate(model: Any, x: Array, y: Array) -> list[scores.RegressionScor
     ]
 
 
-def accuracy() -> None:
-    """Print held-out scores, averaged over the folds; of each pair, the NNGP's comes first."""
-    print("| Table | Rows × features | RMSE | Ratio ± s.e. | Log density | 95% band covers |")
-    print("| --- | --- | --- | --- | --- | --- |")
-    for name in real_tables.NAMES:
-        x, y = shuffled(name, ACCURACY_ROWS)
-        folds = np.array([cross_validate(m, x, y) for m in (NNGPRegressor(), peer(x.shape[1]))])
-        rmse, density, coverage = folds.mean(axis=1).T
-        error = np.std(folds[0, :, 0] - folds[1, :, 0], ddof=1) / np.sqrt(FOLDS) / rmse[1]
-        print(
-            f"| {name} | {len(x)} × {x.shape[1]} | {rmse[0]:.5g} / {rmse[1]:.5g} "
-            f"| {rmse[0] / rmse[1]:.3f} ± {error:.3f} | {density[0]:.3f} / {density[1]:.3f} "
-            f"| {coverage[0]:.1%} / {coverage[1]:.1%} |",
-            flush=True,
-        )
+def accuracy(name: str) -> list[str]:
+    """Return held-out scores, averaged over the folds; of each pair, the NNGP's comes first."""
+    x, y = shuffled(name, ACCURACY_ROWS)
+    folds = np.array([cross_validate(m, x, y) for m in (NNGPRegressor(), peer(x.shape[1]))])
+    rmse, density, coverage = folds.mean(axis=1).T
+    error = np.std(folds[0, :, 0] - folds[1, :, 0], ddof=1) / np.sqrt(FOLDS) / rmse[1]
+    return [
+        name,
+        f"{len(x)} × {x.shape[1]}",
+        f"{rmse[0]:.5g} / {rmse[1]:.5g}",
+        f"{rmse[0] / rmse[1]:.3f} ± {error:.3f}",
+        f"{density[0]:.2f} / {density[1]:.2f}",
+        f"{coverage[0]:.1%} / {coverage[1]:.1%}",
+    ]
 
 
-def speed() -> None:
-    """Print the time of one tuned fit, and the error on 1,000 other rows."""
-    print("| Table | NNGP | scikit-learn | Speed-up | RMSE ratio |")
-    print("| --- | --- | --- | --- | --- |")
-    for name in SPEED_TABLES:
-        x, y = shuffled(name, SPEED_ROWS + 1000)
-        seconds, errors = [], []
-        for model in (NNGPRegressor(), peer(x.shape[1])):
-            model.fit(x[:50], y[:50])  # loads compiled code
-            start = time.perf_counter()
-            model.fit(x[:SPEED_ROWS], y[:SPEED_ROWS])
-            seconds.append(time.perf_counter() - start)
-            errors.append(np.linalg.norm(model.predict(x[SPEED_ROWS:]) - y[SPEED_ROWS:]))
-        print(
-            f"| {name} | {seconds[0]:.1f} s | {seconds[1]:.1f} s "
-            f"| {seconds[1] / seconds[0]:.1f}× | {errors[0] / errors[1]:.3f} |",
-            flush=True,
-        )
+def speed(name: str) -> list[str]:
+    """Return the time of one tuned fit, and how the errors on 1,000 other rows compare."""
+    x, y = shuffled(name, SPEED_ROWS + 1000)
+    seconds, errors = [], []
+    for model in (NNGPRegressor(), peer(x.shape[1])):
+        model.fit(x[:50], y[:50])  # loads compiled code
+        start = time.perf_counter()
+        model.fit(x[:SPEED_ROWS], y[:SPEED_ROWS])
+        seconds.append(time.perf_counter() - start)
+        errors.append(np.linalg.norm(model.predict(x[SPEED_ROWS:]) - y[SPEED_ROWS:]))
+    ratios = f"{seconds[1] / seconds[0]:.1f}×", f"{errors[0] / errors[1]:.3f}"
+    return [name, f"{seconds[0]:.1f} s", f"{seconds[1]:.1f} s", *ratios]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["accuracy", "speed"])
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    if parser.parse_args().part == "accuracy":
+        header = ["Table", "Rows × features", "RMSE", "Ratio", "Log density", "95% band covers"]
+        measure.print_table(header, map(accuracy, real_tables.NAMES))
+    else:
+        header = ["Table", "NNGP", "scikit-learn", "Speed-up", "RMSE ratio"]
+        measure.print_table(header, map(speed, SPEED_TABLES))
 
 
 if __name__ == "__main__":
-    parts = {"accuracy": accuracy, "speed": speed}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=parts)
-    warnings.simplefilter("ignore", ConvergenceWarning)
-    parts[parser.parse_args().part]()
+    main()

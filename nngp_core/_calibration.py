@@ -30,7 +30,7 @@ def calibrate(scores: Array, labels: Indices) -> tuple[float, float]:
     wanted = ((labels[:, None] == np.arange(classes)) * n + 1) / (n + classes)
 
     def loss(logarithms: Array) -> float:
-        return -float(np.sum(wanted * log_probabilities(scores, *np.exp(logarithms)))) / n
+        return -float(np.sum(wanted * log_probabilities(scores, *np.exp(logarithms))) / n)
 
     bounds = np.log([(1e-2, 1e2), (1e-2, 1.0)])
     best = minimize(loss, np.log([1.0, 0.1]), jac="3-point", bounds=bounds, tol=1e-12)

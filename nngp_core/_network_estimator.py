@@ -1,6 +1,6 @@
 """What the regressor and the classifier share: units, tuning and the posterior."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,18 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
         self.solver = solver
 
     @property
+    def sigma_w_(self) -> float:
+        """σ_ω of the network in use."""
+        check_is_fitted(self)
+        return self._parameters[0]
+
+    @property
+    def sigma_b_(self) -> float:
+        """σ_β of the network in use."""
+        check_is_fitted(self)
+        return self._parameters[1]
+
+    @property
     def jitter_(self) -> float:
         """What had to be added to the diagonal, on the scale of the fit; usually 0.0."""
         return self._posterior.jitter
@@ -89,7 +101,7 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
         self._y = _standardise(y, self._y_offset, self._y_scale)
 
         self._activation = self.activation
-        self.depth_, self.sigma_w_, self.sigma_b_ = self.depth, self.sigma_w, self.sigma_b
+        self.depth_, self._parameters = self.depth, list(self._family().starts[0])
         self._signal_variance, self._noise_variance = 1.0, self.noise_variance
         self.evidence_by_depth_: dict[int, float] = {}
         self.depth_rows_ = self.tuning_rows_ = 0
@@ -105,12 +117,10 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _tune(self, *, one_scale: bool) -> None:
         varying = np.flatnonzero(self._y.any(axis=0))
-        families = self._families()
         if not varying.size:
-            self._adopt(self.depth, *families[self.depth].starts[0])
             return
-        tuned = _tuning.tune(families, self._x, self._y[:, varying])
-        self._adopt(tuned.family, *tuned.parameters)
+        tuned = _tuning.tune(self._family(), self._x, self._y[:, varying])
+        self.depth_, self._parameters = tuned.depth, tuned.parameters
         self._signal_variance, self._noise_variance = tuned.signal_variance, tuned.noise_variance
         self.depth_rows_, self.tuning_rows_ = tuned.comparison_rows, tuned.refinement_rows
         in_units = tuned.comparison_rows * float(np.log(self._y_scale[varying]).sum())
@@ -119,22 +129,18 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
             self._y_scale[varying] *= tuned.spreads
             self._y[:, varying] /= tuned.spreads
 
-    def _families(self) -> dict[int, _tuning.Family]:
-        """Return the kernels to choose among, by depth."""
+    def _family(self) -> _tuning.Family:
+        """Return the kernels to choose among; the first start holds the values as given."""
+
+        def make(depth: int, sigma_w: float, sigma_b: float) -> Kernel:
+            return Network(depth, self._activation, sigma_w, sigma_b).kernel
+
         starts = [(self.sigma_w, self.sigma_b), *_STARTS]
-        return {
-            depth: _tuning.Family(partial(_kernel, depth, self.activation), starts, _RANGES)
-            for depth in sorted({int(self.depth), *_DEPTHS})
-        }
-
-    def _adopt(self, depth: int, *parameters: float) -> None:
-        self.depth_, (self.sigma_w_, self.sigma_b_) = depth, parameters
-
-    def _fitted_kernel(self) -> Kernel:
-        return _kernel(self.depth_, self._activation, self.sigma_w_, self.sigma_b_)
+        return _tuning.Family(make, sorted({int(self.depth), *_DEPTHS}), starts, _RANGES)
 
     def _prior(self) -> GaussianProcess:
-        return GaussianProcess(self._fitted_kernel(), self._noise_variance, self._signal_variance)
+        kernel = self._family().make(self.depth_, *self._parameters)
+        return GaussianProcess(kernel, self._noise_variance, self._signal_variance)
 
     @cached_property
     def _posterior(self) -> Posterior:
@@ -150,19 +156,22 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
         return mean * self._y_scale + self._y_offset
 
 
-def _kernel(depth: int, activation: ActivationLike, sigma_w: float, sigma_b: float) -> Kernel:
-    return Network(depth, activation, sigma_w, sigma_b).kernel
-
-
 def _units(columns: Array, *, measured: bool) -> tuple[Array, Array]:
-    """Return each column's mean and standard deviation, or 0 and 1 if they are not `measured`."""
+    """Return each column's mean and standard deviation, or 0 and 1 if they are not `measured`.
+
+    A column of two values gets half its range instead: the same if both are equally common, but a
+    rare category does not become an outlier.
+    """
     if not measured:
         return np.zeros(columns.shape[1]), np.ones(columns.shape[1])
     # Over the largest value first, so that no square overflows or underflows in any unit.
     largest = np.maximum(np.abs(columns).max(axis=0), np.finfo(float).tiny)
     relative = columns / largest
-    varies = np.ptp(relative, axis=0) > 8 * np.finfo(float).eps
-    return relative.mean(axis=0) * largest, relative.std(axis=0) * varies * largest
+    low, high = relative.min(axis=0), relative.max(axis=0)
+    two_valued = np.all((relative == low) | (relative == high), axis=0)
+    scale = np.where(two_valued, (high - low) / 2, relative.std(axis=0))
+    scale[high - low <= 8 * np.finfo(float).eps] = 0.0
+    return relative.mean(axis=0) * largest, scale * largest
 
 
 def _standardise(columns: Array, offset: Array, scale: Array) -> Array:

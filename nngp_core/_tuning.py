@@ -1,13 +1,14 @@
-"""Choose a kernel, its parameters, the noise and the signal variance by log evidence.
+"""Choose the depth, the kernel's parameters, the noise and the signal variance by log evidence.
 
-The work is bounded whatever the size of the data: families of kernels are compared on at most
+The work is bounded whatever the size of the data: depths are compared on at most
 `COMPARISON_ROWS` rows, and the winner is refined on at most `REFINEMENT_ROWS`. The same data
 always give the same answer.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.optimize import lsq_linear
@@ -26,13 +27,16 @@ _LOG_RATIOS = np.log([1e-9, 1e-7, 1e-5, 1e-3, 3e-2, 1.0])
 _MOST_STEPS = 30
 _NEGLIGIBLE_GAIN = 0.02  # nats
 _FEWEST_DISTINCT_ROWS = 30
+# Without a floor, parameters drift to the end of their range wherever the evidence is flat.
+_LEAST_CURVATURE = 0.3
 
 
 @dataclass(frozen=True)
 class Family:
-    """The kernels `make(*parameters)`, with where to start and the range of each parameter."""
+    """The kernels `make(depth, *parameters)`, with starts and a range for each parameter."""
 
     make: Callable[..., Kernel]
+    depths: Sequence[int]
     starts: Sequence[tuple[float, ...]]
     ranges: Sequence[tuple[float, float]]
 
@@ -41,39 +45,42 @@ class Family:
 class Tuned:
     """The best model found: y ~ N(0, signal_variance · K + noise_variance · I)."""
 
-    family: int
+    depth: int
     parameters: list[float]
     signal_variance: float
     noise_variance: float
     spreads: Array  # for each target, the factor that its standard deviations want; 1 if alone
-    evidences: dict[int, float]  # the best log evidence of each family, on the comparison's rows
+    evidences: dict[int, float]  # the best log evidence at each depth, on the comparison's rows
     comparison_rows: int
     refinement_rows: int
 
 
-def tune(families: Mapping[int, Family], x: Array, y: Array) -> Tuned:
+def tune(family: Family, x: Array, y: Array) -> Tuned:
     """Maximise the evidence of `y`, (n, targets), at `x`, (n, d); both are standardised.
 
-    Of families that the data cannot tell apart, the first is chosen.
+    Of depths that the data cannot tell apart, the least is chosen.
     """
     # A change of units leaves rounding in the last digits, which must not steer the search.
     x, y = x.round(8), y.round(8)
     rows = _rows(x, y)
     few = rows[:COMPARISON_ROWS]
     share = 1.0 if len(rows) == len(few) else 0.4
+    count = len(family.depths)
 
-    trials = {}
-    for index, (key, family) in enumerate(families.items()):
-        with progress.part(share * index / len(families), share * (index + 1) / len(families)):
-            if trial := _search(family, Evidence(family.make, x[few], y[few])):
-                trials[key] = trial
-    evidences = {key: trial.log_evidence for key, trial in trials.items()}
+    trials: dict[int, Trial] = {}
+    for index, depth in enumerate(family.depths):
+        evidence = Evidence(partial(family.make, depth), x[few], y[few])
+        shallower = next(reversed(trials.values()), None)
+        with progress.part(share * index / count, share * (index + 1) / count):
+            if trial := _search(family, evidence, shallower):
+                trials[depth] = trial
+    evidences = {depth: trial.log_evidence for depth, trial in trials.items()}
     enough = max(evidences.values()) - _NEGLIGIBLE_GAIN
-    winner = next(key for key, value in evidences.items() if value >= enough)
-    family, best = families[winner], trials[winner]
+    depth = min(depth for depth, value in evidences.items() if value >= enough)
+    best = trials[depth]
 
     if len(rows) > len(few):
-        evidence = Evidence(family.make, x[rows], y[rows])
+        evidence = Evidence(partial(family.make, depth), x[rows], y[rows])
         with progress.part(share, share):
             start = evidence.best_of(best.point[:-1], best.point[-1:])
         with progress.part(share, 1.0):
@@ -82,9 +89,9 @@ def tune(families: Mapping[int, Family], x: Array, y: Array) -> Tuned:
     *parameters, ratio = np.exp(best.point).tolist()
     amplitude = float(best.amplitudes.mean())
     with progress.part(1.0, 1.0):
-        size = float(family.make(*parameters).diag(x[rows]).mean())
+        size = float(family.make(depth, *parameters).diag(x[rows]).mean())
     return Tuned(
-        family=winner,
+        depth=depth,
         parameters=parameters,
         signal_variance=amplitude / size,
         noise_variance=amplitude * ratio,
@@ -113,11 +120,14 @@ def _rows(x: Array, y: Array) -> Indices:
     return np.concatenate([rows[rare], rows[~rare]])[:REFINEMENT_ROWS]
 
 
-def _search(family: Family, evidence: Evidence) -> Trial | None:
-    """Try every start at every level of noise, and climb from the best."""
+def _search(family: Family, evidence: Evidence, shallower: Trial | None) -> Trial | None:
+    """Try every start, and the last depth's optimum, at every noise level; climb from the best."""
     starts = np.log(np.clip(family.starts, *np.transpose(family.ranges)))
     with progress.part(0.0, 0.0):
         trials = [evidence.best_of(start, _LOG_RATIOS) for start in starts]
+        if shallower:
+            log_ratios = np.append(_LOG_RATIOS, shallower.point[-1])
+            trials.append(evidence.best_of(shallower.point[:-1], log_ratios))
     best = max(filter(None, trials), key=lambda trial: trial.log_evidence, default=None)
     return best and _climb(family, evidence, best)
 
@@ -153,6 +163,6 @@ def _climb(family: Family, evidence: Evidence, trial: Trial) -> Trial:
 def _newton_step(gradient: Array, curvature: Array, box: tuple[Array, Array]) -> Array:
     """Return the step within the box that maximises gᵀs − ½ sᵀHs."""
     values, vectors = np.linalg.eigh(curvature)
-    roots = np.sqrt(np.maximum(values, 1e-3))
+    roots = np.sqrt(np.maximum(values, _LEAST_CURVATURE))
     solution = lsq_linear(roots[:, None] * vectors.T, gradient @ vectors / roots, box, "bvls")
     return np.asarray(solution.x)

@@ -125,6 +125,7 @@ class NNGPClassifier(ClassifierMixin, NetworkEstimator):  # type: ignore[misc]
             rows = np.random.default_rng(0).permutation(len(x))[:enough]
             scores = self._in_units(posterior.leave_one_out(rows).mean)
             self._sharpness, self._softness = _calibration.calibrate(scores, labels[rows])
+            progress.report(1.0)
         self._fitted = True
         return self
 

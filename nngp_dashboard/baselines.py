@@ -12,22 +12,16 @@ from nngp_core._network_estimator import NetworkEstimator
 from nngp_core._tuning import Family
 from nngp_core._types import Array
 from nngp_core.estimators import NNGPClassifier, NNGPRegressor
-from nngp_core.kernels import RBF, Kernel
+from nngp_core.kernels import RBF
 
 
 class _WithRBF(NetworkEstimator):
     """Puts the RBF kernel in the network's place, so that nothing else differs."""
 
-    def _families(self) -> dict[int, Family]:
-        typical = np.sqrt(self.n_features_in_)  # distance between standardised rows
+    def _family(self) -> Family:
+        typical = float(np.sqrt(self.n_features_in_))  # distance between standardised rows
         starts = [(typical * factor,) for factor in (1.0, 0.03, 0.1, 0.3, 3.0, 10.0)]
-        return {self.depth: Family(RBF, starts, [(typical * 1e-3, typical * 1e3)])}
-
-    def _adopt(self, depth: int, *parameters: float) -> None:
-        (self.length_scale_,) = parameters
-
-    def _fitted_kernel(self) -> Kernel:
-        return RBF(self.length_scale_)
+        return Family(lambda _, scale: RBF(scale), [1], starts, [(typical * 1e-3, typical * 1e3)])
 
 
 class RBFRegressor(_WithRBF, NNGPRegressor):

@@ -153,6 +153,13 @@ def test_a_feature_that_was_constant_has_no_say():
     assert model.predict([[1, 1, 0.1]]) == model.predict([[1, 1, 1e6]])
 
 
+def test_a_rare_category_is_not_an_outlier():
+    x, y = table(100)
+    x = np.column_stack([x, np.arange(100) == 0])
+    _, sd = NNGPRegressor().fit(x, y).predict([[1, 1, 0], [1, 1, 1]], return_std=True)
+    assert sd[1] < 2 * y.std()
+
+
 def test_without_any_varying_feature_it_predicts_the_mean_and_spread():
     y = table(40)[1]
     mean, sd = NNGPRegressor().fit(np.ones((40, 2)), y).predict([[1, 1]], return_std=True)

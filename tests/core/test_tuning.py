@@ -11,7 +11,8 @@ from nngp_core._evidence import Evidence
 from nngp_core._tuning import Family, tune
 from nngp_core.kernels import RBF
 
-RBFS = {0: Family(RBF, [(0.3,), (3.0,)], [(1e-2, 1e2)])}
+RANGES = [(0.03, 100), (0.01, 100)]
+RBFS = Family(lambda _, length_scale: RBF(length_scale), [1], [(0.3,), (3.0,)], RANGES[1:])
 
 
 def tanh_kernel(sigma_w, sigma_b):
@@ -57,14 +58,14 @@ def test_the_rbf_optimum_is_the_one_that_scikit_learn_finds():
     x, y = table(120)
     peer = GaussianProcessRegressor(1.0 * kernels.RBF() + kernels.WhiteKernel(0.1)).fit(x, y)
     tuned = tune(RBFS, x, y)
-    assert tuned.evidences[0] == pytest.approx(peer.log_marginal_likelihood_value_, abs=0.05)
+    assert tuned.evidences[1] == pytest.approx(peer.log_marginal_likelihood_value_, abs=0.05)
     found = [tuned.signal_variance, *tuned.parameters, tuned.noise_variance]
     assert found == pytest.approx(np.exp(peer.kernel_.theta), rel=0.15)
 
 
 def test_a_search_without_gradients_cannot_improve_on_the_tuned_network():
     x, y = table(60)
-    tuned = tune({0: Family(tanh_kernel, [(1.0, 0.5)], [(0.03, 100), (0.01, 100)])}, x, y)
+    tuned = tune(Family(lambda _, *sigmas: tanh_kernel(*sigmas), [1], [(1.0, 0.5)], RANGES), x, y)
 
     def loss(logarithms):
         sigma_w, sigma_b, noise, signal = np.exp(logarithms)
@@ -72,24 +73,26 @@ def test_a_search_without_gradients_cannot_improve_on_the_tuned_network():
         return -prior.condition(x, y).log_evidence
 
     start = np.log([*tuned.parameters, tuned.noise_variance, tuned.signal_variance])
-    assert -loss(start) == pytest.approx(tuned.evidences[0], abs=1e-5)
+    assert -loss(start) == pytest.approx(tuned.evidences[1], abs=1e-5)
     best = minimize(loss, start, method="Nelder-Mead", options={"maxfev": 200})
-    assert -best.fun < tuned.evidences[0] + 0.1
+    assert -best.fun < tuned.evidences[1] + 0.1
 
 
-def test_the_family_that_drew_the_data_wins():
+def test_the_depth_that_drew_the_data_wins():
     x, _ = table(150)
-    y = GaussianProcess(RBF(0.7)).sample(x, rng=1).T + 0.05 * table(150)[0][::-1, :1]
-    linear = Family(lambda b: Network(1, "linear", 1.0, b).kernel, [(1.0,)], [(0.1, 10)])
-    tuned = tune({7: linear, 9: RBFS[0]}, x, y)
-    assert tuned.family == 9
-    assert tuned.parameters == pytest.approx([0.7], rel=0.15)
-    assert tuned.noise_variance == pytest.approx(0.05**2, rel=0.4)
+    noise = np.random.default_rng(2).normal(0, 0.05, (150, 1))
+    y = GaussianProcess(Network(8, "erf", 2.5, 0.3).kernel).sample(x, rng=1).T + noise
+    fixed = Family(
+        lambda depth, b: Network(depth, "erf", 2.5, b).kernel, [1, 8, 30], [(1,)], RANGES[1:]
+    )
+    assert tune(fixed, x, y).depth == 8
 
 
-def test_a_family_that_overflows_is_left_out():
-    exploding = Family(lambda w: Network(400, "relu", w).kernel, [(50.0,)], [(40, 60)])
-    assert list(tune({1: exploding, **RBFS}, *table(20)).evidences) == [0]
+def test_a_depth_that_overflows_is_left_out():
+    family = Family(
+        lambda depth, w: Network(depth, "relu", w).kernel, [1, 400], [(50,)], [(40, 60)]
+    )
+    assert list(tune(family, *table(20)).evidences) == [1]
 
 
 @pytest.fixture
@@ -130,7 +133,12 @@ def test_repeated_measurements_all_count():
 def test_progress_never_goes_back():
     seen = []
     with progress.watch(lambda fraction, _: seen.append(fraction)):
-        tune({**RBFS, 1: Family(tanh_kernel, [(1, 1), (2, 1)], [(0.1, 10)] * 2)}, *table(300))
+        tune(
+            Family(
+                lambda depth, w, b: Network(depth, "relu", w, b).kernel, [1, 2], [(1, 1)], RANGES
+            ),
+            *table(300),
+        )
     assert np.diff(seen).min() >= -1e-12
     assert len(set(seen)) > 5
     assert seen[-1] == pytest.approx(1.0)
