@@ -38,9 +38,8 @@ class Choices:
     def read(self, page: Page) -> tuple[Settings, list[str]]:
         """Return the page's settings, and a notice for each value that had to be replaced."""
         values, notices = {}, []
-        lesson = page.lesson
-        view = self._texts.get(_key(page, "view"), lesson.views[0].name if lesson.views else "")
-        for name, control in (_controls(page) | lesson.shown(view)).items():
+        shown = page.lesson.shown(self._texts.get(_key(page, "view")))
+        for name, control in (_controls(page) | shown).items():
             text = self._texts.get(_key(page, name))
             try:
                 values[name] = control.default if text is None else control.parse(text)

@@ -3,7 +3,7 @@
 from numba.core import event
 
 
-class _Counter(event.Listener):  # type: ignore[misc]
+class _Counter(event.Listener):
     """Counts compilations under way, which nest. Code loaded from the cache raises no event."""
 
     depth = 0

@@ -10,7 +10,8 @@ from streamlit.navigation.page import Page as Link
 from nngp_dashboard import browser, escape, heavy, visit
 from nngp_dashboard.catalogue import PAGES, Page
 from nngp_dashboard.controls import Control
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.lesson import Preset
+from nngp_dashboard.settings import ACTIVATION, KNOTS, Settings
 
 
 @contextmanager
@@ -32,7 +33,7 @@ def around(page: Page, links: Mapping[Page, Link]) -> Iterator[None]:
         except ValueError as error:
             st.info(escape.markdown(f"Nothing to draw here: {error}."))
     with presets:
-        _offer_presets(run, state.runs)
+        _offer_presets(run)
     _close(run)
 
 
@@ -48,7 +49,6 @@ def _take_in(page: Page) -> tuple[visit.Visit, list[str]]:
         # The visitor may have left the page on which they made the change.
         state.choices.update(next(p for p in PAGES if p.name == edit["page"]), edit["changes"])
         state.edit = edit["id"]
-    state.runs += 1
     return state, notices
 
 
@@ -66,6 +66,7 @@ def _open(run: visit.Run, state: visit.Visit, notices: list[str]) -> None:
             query=state.choices.query(run.page),
             visit=state.identity,
             edit=run.edit,
+            run=run.identity,
         )
     browser.mount(
         "heading",
@@ -76,22 +77,25 @@ def _open(run: visit.Run, state: visit.Visit, notices: list[str]) -> None:
     st.markdown(f"{lesson.intro.strip()} {view.intro.strip() if view else ''}")
 
 
-def _offer_presets(run: visit.Run, count: int) -> None:
+def _offer_presets(run: visit.Run) -> None:
+    presets = [_card(preset, run) for preset in run.page.lesson.presets]
+    browser.mount("presets", presets=presets, edit=run.edit, run=run.identity)
+
+
+def _card(preset: Preset, run: visit.Run) -> dict[str, object]:
     lesson = run.page.lesson
-    controls = lesson.all_controls
-    defaults = {name: control.default for name, control in controls.items()}
-    values = {name: run.settings[control] for name, control in controls.items()}
-    presets = [
-        {
-            "title": preset.title,
-            "why": preset.why,
-            "source": preset.source,
-            "changes": dict.fromkeys(controls) | lesson.texts(preset),
-            "active": values == {**defaults, **preset.values},
-        }
-        for preset in lesson.presets
-    ]
-    browser.mount("presets", presets=presets, page=run.page.name, edit=run.edit, run=count)
+    controls = lesson.all_controls | lesson.shown(preset.values.get("view"))
+    # An activation that the visitor has drawn is too much work to lose to an unrelated preset.
+    if preset.values.get(ACTIVATION.name) != "own" and KNOTS.name not in preset.values:
+        controls.pop(KNOTS.name, None)
+    wanted = ((c, preset.values.get(name, c.default)) for name, c in controls.items())
+    return {
+        "title": preset.title,
+        "why": preset.why,
+        "source": preset.source,
+        "changes": dict.fromkeys(controls) | lesson.texts(preset),
+        "active": all(run.settings[control] == value for control, value in wanted),
+    }
 
 
 def _close(run: visit.Run) -> None:

@@ -57,8 +57,9 @@ class Lesson:
         return {control.name: control for control in (*choice, *further, *self.controls)}
 
     def shown(self, view: object) -> dict[str, Control[Any]]:
-        """Return the sidebar's controls by name while the view of this name is open."""
-        further = next((known.controls for known in self.views if known.name == view), ())
+        """Return the sidebar's controls by name in the view of this name, or else in the first."""
+        candidates = [known for known in self.views if known.name == view] or self.views
+        further = candidates[0].controls if candidates else ()
         return {control.name: control for control in (*self.controls, *further)}
 
     def texts(self, preset: Preset) -> dict[str, str]:

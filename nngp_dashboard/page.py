@@ -1,5 +1,6 @@
 """What a page's script calls: read the settings, show figures and numbers, offer a snippet."""
 
+from collections.abc import Sequence
 from typing import NoReturn, TypeVar
 
 import streamlit as st
@@ -45,6 +46,13 @@ def numbers(*readings: Reading) -> None:
             for reading in readings
         ],
     )
+
+
+def numbers_under(*columns: Sequence[Reading]) -> None:
+    """Show live numbers under each figure of a row whose figures are equally wide."""
+    for column, readings in zip(st.columns(len(columns)), columns, strict=True):
+        with column:
+            numbers(*readings)
 
 
 def below() -> DeltaGenerator:

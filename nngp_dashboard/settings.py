@@ -54,8 +54,8 @@ class Settings:
     @property
     def activation(self) -> Activation:
         """The chosen activation, which may be the user's own."""
-        name = self[ACTIVATION]
-        return _through(self[KNOTS] or ()) if name == "own" else activation(name)
+        name, knots = self[ACTIVATION], self[KNOTS]
+        return _through(knots or ()) if name == "own" else activation(name)
 
     @property
     def activation_code(self) -> str:

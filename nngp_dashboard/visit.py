@@ -21,7 +21,6 @@ class Visit:
     choices: Choices = field(default_factory=Choices)
     identity: str = field(default_factory=lambda: uuid4().hex)
     edit: str = ""
-    runs: int = 0
 
 
 @dataclass
@@ -34,6 +33,7 @@ class Run:
     edit: str
     status: DeltaGenerator
     below: DeltaGenerator
+    identity: str = field(default_factory=lambda: uuid4().hex)
     snippet: str = ""
     mounted: Counter[str] = field(default_factory=Counter)
 

@@ -29,7 +29,7 @@ def gallery(x: Array, matrices: Sequence[Array], titles: Sequence[str]) -> list[
             title=title,
             x="x",
             y="",
-            margin={"l": 26, "r": 0, "b": 40},
+            margin={"l": 26, "r": 4, "b": 40},
         )
         for values, title in zip(matrices, titles, strict=True)
     ]

@@ -64,8 +64,8 @@ LESSON = Lesson(
             "width",
             "Error by width",
             "Each finite network has a kernel and a tangent kernel (NTK) of its own. Their "
-            "distance from the limit falls as $1/\\sqrt{D}$, a straight line on these axes, and "
-            "every added layer raises it.",
+            "distance from the limit falls as $1/\\sqrt{D}$, a straight line on these axes. "
+            "Add layers and raise $\\sigma_\\omega$ to see when more width is needed.",
             controls=(*_SIGMAS, _SHALLOW, SEED),
         ),
     ),

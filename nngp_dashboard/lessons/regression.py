@@ -17,7 +17,7 @@ DATA = Choice(
     {"cosine": "damped cosine", "nile": "flow of the Nile"},
     clears=(POINTS,),
 )
-SIGNAL = Slider("signal", "Signal σ<sub>p</sub>", 1.0, evenly(0.05, 4, 0.05))
+SIGNAL = Slider("signal", "Signal σ<sub>p</sub>", 3.0, evenly(0.05, 4, 0.05))
 LENGTH = Slider("length_scale", "RBF length scale ℓ", 0.4, by_ratio(0.03, 10))
 
 _GESTURES = "**Click to add an observation, drag one to move it, click one to remove it.**"
@@ -29,7 +29,7 @@ LESSON = Lesson(
         View(
             "posterior",
             "Before and after",
-            "Before any data, the network could be any function on the left. Bayes' rule keeps "
+            "Before any data, the network could be any function of the prior. Bayes' rule keeps "
             "those that pass near the observations, and at infinite width it does so exactly. "
             + _GESTURES,
         ),

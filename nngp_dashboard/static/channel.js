@@ -7,29 +7,27 @@
 const REST = 300;
 const tab = Math.random().toString(36).slice(2);
 
-let post, page, query, visit, resting, addressing;
+let post, panel, lastRun, resting, addressing;
 let waiting = {};
 let sent = null;
 let count = 0;
 let drawing = 0;
-let finished = false;
 
-// Counts the jumps, such as presets: after one, axes start afresh.
-export let scene = 0;
+// Replaced at each jump, such as a preset. Axes then start afresh, and with `unzoom` so does zoom.
+export let scene = {};
 
-export function connect(panel, send) {
-  if (panel.page !== page) [waiting, sent] = [{}, null];
-  else if (panel.visit !== visit) restore(panel.query);
-  visit = panel.visit;
-  if (sent?.id === panel.edit && sent.jump) [scene, sent.jump] = [scene + 1, false];
-  [post, page, query, finished] = [send, panel.page, panel.query, false];
+export function connect(next, send) {
+  if (next.page !== panel?.page) [waiting, sent] = [{}, null];
+  else if (next.visit !== panel.visit) restore(next.query);
+  if (sent?.id === next.edit) scene = sent.scene ?? scene;
+  [post, panel] = [send, next];
   advance();
 }
 
 // The server has forgotten this tab, as it does when a laptop sleeps, and knows only its first link.
 function restore(known) {
   const forgotten = [...new URLSearchParams(known).keys()].map((name) => [name, null]);
-  const chosen = Object.fromEntries([...forgotten, ...new URLSearchParams(query)]);
+  const chosen = Object.fromEntries([...forgotten, ...new URLSearchParams(panel.query)]);
   [waiting, sent] = [{ ...chosen, ...sent?.changes, ...waiting }, null];
 }
 
@@ -40,14 +38,17 @@ export function change(changes) {
   advance();
 }
 
-export function jump(changes) {
+export function jump(changes, { unzoom = false } = {}) {
   Object.assign(waiting, changes);
-  flush(true);
+  flush({ unzoom });
 }
 
 // A control's value if it is newer than the message with this id.
 export const unconfirmed = (name, id) =>
   ({ ...(sent?.id === id ? {} : sent?.changes), ...waiting })[name];
+
+export const current = (name) =>
+  unconfirmed(name) ?? panel.controls.find((control) => control.name === name)?.value;
 
 // Python has taken in this message, and has drawn all that it can draw quickly.
 export function answered(id) {
@@ -55,8 +56,8 @@ export function answered(id) {
   advance();
 }
 
-export function ended(id) {
-  finished = true;
+export function ended(id, run) {
+  lastRun = run;
   answered(id);
 }
 
@@ -71,22 +72,23 @@ export async function whileDrawing(draw) {
   }
 }
 
-function flush(jump = false) {
+function flush(next = sent?.scene) {
   if (!Object.keys(waiting).length) return;
   // A message that is overtaken may never be read, so its changes go again.
   const changes = { ...sent?.changes, ...waiting };
-  sent = { id: `${tab}-${++count}`, changes, jump: jump || sent?.jump };
-  [waiting, finished] = [{}, false];
-  post({ id: sent.id, page, changes });
+  sent = { id: `${tab}-${++count}`, changes, scene: next };
+  [waiting, lastRun] = [{}, null];
+  post({ id: sent.id, page: panel.page, changes });
   advance();
 }
 
 function advance() {
+  if (!panel) return;
   if (!sent && !drawing) flush();
-  const settled = finished && !sent && !drawing;
+  const settled = lastRun === panel.run && !sent && !drawing;
   // For tests, screenshots and benchmarks: the name of the page, once it is wholly drawn.
   const root = document.documentElement.dataset;
-  if (settled) root.settled = page;
+  if (settled) root.settled = panel.page;
   else delete root.settled;
   // st.query_params would add an entry to the history for every step of a drag, and browsers
   // limit how often even this may be called.
@@ -95,6 +97,7 @@ function advance() {
 
 function showAddress() {
   addressing = null;
+  const { query } = panel;
   if (location.search.slice(1) === query) return;
   history.replaceState(history.state, "", location.pathname + (query && `?${query}`));
 }

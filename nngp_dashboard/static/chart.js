@@ -2,7 +2,7 @@
 
 import * as channel from "./channel.js";
 import { element } from "./dom.js";
-import { Plot, plotly } from "./plot.js";
+import { Plot } from "./plot.js";
 
 const rows = new Map();
 
@@ -22,9 +22,5 @@ export function chart(parent, { name, figures, height, dark }) {
   const swaps = isDark(parent) ? dark : {};
   // All are measured after all have taken their share of the row.
   const changed = plots.filter((plot, index) => plot.take(figures[index], swaps));
-  if (!changed.length) return;
-  channel.whileDrawing(async () => {
-    await plotly;
-    await Promise.all(changed.map((plot) => plot.draw()));
-  });
+  channel.whileDrawing(() => Promise.all(changed.map((plot) => plot.draw())));
 }

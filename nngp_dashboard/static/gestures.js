@@ -26,7 +26,7 @@ function geometry(plot) {
 }
 
 function currentPoints({ name, points }) {
-  const text = channel.unconfirmed(name) || points;
+  const text = channel.current(name) || points;
   return text === "none" ? [] : text.split(",").map((pair) => pair.split(":").map(Number));
 }
 
@@ -80,7 +80,7 @@ function edit(plot, control, press) {
 
 function begin(plot, press) {
   const { meta } = plot.figure.layout;
-  if (press.button || !plot.size || !(meta.pick || meta.edit)) return;
+  if (press.button || !plot.area.data || !(meta.pick || meta.edit)) return;
   if (press.target === plot.reset || !geometry(plot).inside(press)) return;
   const gesture = meta.pick ? pick(plot, meta.pick, press) : edit(plot, meta.edit, press);
   // Without the mouse events that would follow, Plotly starts no zoom.
@@ -109,7 +109,7 @@ export function listen(plot) {
   frame.addEventListener("pointerdown", (press) => begin(plot, press), true);
   frame.addEventListener("touchmove", (event) => plot.pressed && event.preventDefault(), { passive: false });
   frame.addEventListener("pointermove", (event) => {
-    const control = plot.size && plot.figure.layout.meta.edit;
+    const control = plot.area.data && plot.figure.layout.meta.edit;
     if (control) frame.classList.toggle("over", pointUnder(plot, event, currentPoints(control)) >= 0);
   });
 }

@@ -25,10 +25,10 @@ export function numbers(parent, { readings }) {
   refill(parent, readings, () => [element("dl", {}, ...readings.map(item))]);
 }
 
-export function presets(parent, { presets, edit }) {
+export function presets(parent, { presets, edit, run }) {
   const card = ({ title, why, source, changes }) => {
     const onclick = () => {
-      channel.jump(changes);
+      channel.jump(changes, { unzoom: true });
       document.querySelector(".nngp-heading").scrollIntoView({ behavior: "smooth", block: "end" });
     };
     return element(
@@ -43,5 +43,5 @@ export function presets(parent, { presets, edit }) {
   refill(parent, shapes, () => presets.map(card));
   presets.forEach(({ active }, index) => (parent.children[index].ariaPressed = active));
   // Presets come after every figure, so their arrival marks the end of a run.
-  setTimeout(channel.ended, 0, edit);
+  setTimeout(channel.ended, 0, edit, run);
 }

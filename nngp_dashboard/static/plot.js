@@ -8,10 +8,10 @@ import { listen } from "./gestures.js";
 import { colourKey, legend } from "./legend.js";
 import { hold, needed } from "./ranges.js";
 
-export const plotly = load("script", { src: new URL("plotly.js", import.meta.url) });
+const plotly = load("script", { src: new URL("plotly.js", import.meta.url) });
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
-const MARGIN = { l: 58, r: 12, t: 6, b: 44 };
+const MARGIN = { l: 58, r: 14, t: 10, b: 44 };
 const TOUCH = matchMedia("(pointer: coarse)").matches;
 
 export class Plot {
@@ -35,7 +35,7 @@ export class Plot {
     row.append(this.box);
     listen(this);
     this.observer = new ResizeObserver(() => {
-      if (this.size && `${this.size}` !== `${this.measure()}`) channel.whileDrawing(() => this.draw());
+      if (`${this.size}` !== `${this.measure()}`) channel.whileDrawing(() => this.draw());
     });
     this.observer.observe(this.frame);
   }
@@ -50,9 +50,15 @@ export class Plot {
   take(json, swaps) {
     const dark = Object.keys(swaps).length > 0;
     if (json === this.json && dark === this.dark && this.scene === channel.scene) return false;
-    if (this.scene !== channel.scene) [this.held, this.zoom] = [{}, {}];
-    Object.assign(this, { json, dark, scene: channel.scene, figure: decode(json, swaps) });
-    const { data, layout } = this.figure;
+    const figure = decode(json, swaps);
+    const { data, layout } = figure;
+    const axes = [layout.xaxis, layout.yaxis];
+    const [types, titles] = [`${axes.map((a) => a.type)}`, `${axes.map((a) => a.title?.text)}`];
+    if (this.scene !== channel.scene || types !== this.types) {
+      this.held = {};
+      if (channel.scene.unzoom || types !== this.types || titles !== this.titles) this.zoom = {};
+    }
+    Object.assign(this, { json, dark, figure, types, titles, scene: channel.scene });
     const { square, grow, pick, edit } = layout.meta;
     this.box.className = `${square ? "square" : ""} ${pick || edit ? "active" : ""}`;
     const { l, r, t, b } = { ...MARGIN, ...layout.margin };
@@ -97,6 +103,9 @@ export class Plot {
     // Plotly would label 2 and 5 between the powers of ten, with the digit alone.
     const decades = given.type === "log" && !given.tickvals ? Math.abs(range[1] - range[0]) : 0;
     if (decades > 1.2) axis.dtick ??= Math.ceil(decades / 6);
+    if (decades && range.every((power) => Math.abs(power) < 4) && !given.exponentformat) {
+      axis.exponentformat = "none";
+    }
     return { minorloglabels: "complete", ...axis, range: [...range], autorange: false };
   }
 
@@ -125,10 +134,10 @@ export class Plot {
   }
 
   async draw() {
-    const size = this.measure();
+    await plotly;
+    const size = (this.size = this.measure());
     if (!size[0]) return;
-    const first = !this.size;
-    this.size = size;
+    const first = !this.area.on;
     this.reset.hidden = !Object.keys(this.zoom).length;
     // The legend and the colour key are HTML: Plotly's own cost a third of a repaint.
     const data = this.figure.data.map((trace) =>
