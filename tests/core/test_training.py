@@ -1,0 +1,161 @@
+"""Training, against the matrix exponential, finite differences and real networks."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy.linalg import expm
+
+from nngp_core import GaussianProcess, Network
+from nngp_core.training import finite_kernels, gradient_descent, gradient_flow
+from tests.core import oracles
+
+X, NEW = np.random.default_rng(0).normal(size=(2, 4, 3))
+Y = np.array([0.5, -1.0, 0.3, 1.2])
+NET = Network(2, "tanh", 1.5, 0.4)
+every_activation = pytest.mark.parametrize(
+    "phi", oracles.EVERY_ACTIVATION, ids=lambda phi: phi.name
+)
+
+
+@every_activation
+def test_the_flow_solves_its_differential_equation(phi):
+    net, both = Network(2, phi, 1.3, 0.4), np.vstack([X, NEW])
+    # d(f − target)/dt = −Θ(·, X) (f(X) − y) / n is linear in the outputs at all eight inputs.
+    target = np.append(Y, np.zeros(4))
+    carry = expm(-7.0 * np.hstack([net.ntk(both, X), np.zeros((8, 4))]) / 4)
+    trained = gradient_flow(net, X, Y, NEW, 7.0)
+    assert trained.mean == pytest.approx((target - carry @ target)[4:], abs=1e-8)
+    expected = (carry @ net.kernel(both) @ carry.T)[4:, 4:]
+    assert trained.covariance == pytest.approx(expected, abs=1e-8)
+
+
+def test_before_training_the_ensemble_is_the_prior():
+    ensemble = gradient_flow(NET, X, Y, NEW, 0)
+    assert (ensemble.mean == 0).all()
+    assert (ensemble.covariance == NET.kernel(NEW)).all()
+
+
+@pytest.mark.parametrize("time", [1e12, 1e308, math.inf])
+def test_training_ends_on_the_data(time):
+    ensemble = gradient_flow(Network(), X, Y, X, time)
+    assert ensemble.mean == pytest.approx(Y, abs=1e-12)
+    assert ((ensemble.variance >= 0) & (ensemble.variance < 1e-12)).all()
+
+
+def test_the_trained_ensemble_is_wider_than_the_posterior():
+    posterior = GaussianProcess(NET.kernel, noise_variance=0.0).condition(X, Y)
+    assert (gradient_flow(NET, X, Y, NEW, math.inf).variance > posterior.variance(NEW)).all()
+
+
+@every_activation
+def test_repeated_inputs_end_at_their_average(phi):
+    net, at = Network(2, phi), [1.0, -1.0, 0.3]
+    repeated = gradient_flow(net, [1.0, -1.0, 1.0, 1.0], [0.0, 2.0, 1.0, 0.5], at, math.inf)
+    once = gradient_flow(net, [1.0, -1.0], [0.5, 2.0], at, math.inf)
+    assert repeated.rank == 2
+    assert repeated.mean == pytest.approx(once.mean)
+    assert repeated.covariance == pytest.approx(once.covariance, abs=1e-10)
+
+
+@pytest.mark.parametrize("n", [3, 20, 300])
+def test_a_linear_network_ends_at_least_squares(n):
+    x, y = np.random.default_rng(n).normal(size=(2, n))
+    ensemble = gradient_flow(Network(3, "linear"), x, y, [-5.0, 4.0], math.inf)
+    assert ensemble.rank == 2
+    assert ensemble.mean == pytest.approx(np.polyval(np.polyfit(x, y, 1), [-5.0, 4.0]))
+
+
+def test_a_network_with_nothing_to_train_stays_put():
+    net = Network(sigma_w=0.0, sigma_b=0.0)
+    ensemble = gradient_flow(net, X, Y, NEW, math.inf)
+    assert (ensemble.rank, ensemble.mean.any(), ensemble.covariance.any()) == (0, False, False)
+    descent = gradient_descent(net, X, Y, NEW, [1, math.inf], width=4, rng=0)
+    assert (descent.time.tolist(), descent.outputs.any()) == ([1, math.inf], False)
+
+
+def test_several_times_and_targets_give_what_each_gives_alone():
+    times, targets = [0.0, 2.0, math.inf], np.column_stack([Y, Y**2])
+    together = gradient_flow(NET, X, targets, NEW, times)
+    for k, time in enumerate(times):
+        alone = gradient_flow(NET, X, Y**2, NEW, time)
+        assert together.mean[k, :, 1] == pytest.approx(alone.mean)
+        assert together.variance[k] == pytest.approx(alone.variance)
+
+
+def test_real_networks_train_as_the_flow_says_within_five_standard_errors():
+    times, count = [0.0, 1.0, 10.0], 120
+    net = Network(1, "tanh", 1.5, 0.4)
+    real = gradient_descent(net, X, Y, NEW, times, width=256, networks=count, rng=0).outputs
+    flow = gradient_flow(net, X, Y, NEW, times)
+    assert (np.abs(real.mean(axis=1) - flow.mean) < 5 * np.sqrt(flow.variance / count)).all()
+    assert (np.abs(real.var(axis=1) / flow.variance - 1) < 5 * math.sqrt(2 / count)).all()
+
+
+@pytest.mark.parametrize("name", ["relu", "tanh"])
+def test_each_deep_wide_network_moves_along_the_ntk(name):
+    net = Network(3, name, 1.4, 0.4)
+    real = gradient_descent(net, X, Y, np.vstack([X, NEW]), [0, 0.5], 400, networks=3, rng=0)
+    start, end = real.outputs
+    predicted = gradient_flow(net, X, (Y - start[:, :4]).T, NEW, 0.5).mean.T
+    assert np.linalg.norm((end - start)[:, 4:] - predicted) < 0.2 * np.linalg.norm(predicted)
+
+
+def test_a_networks_own_ntk_is_how_its_outputs_respond_to_a_step():
+    # From one seed, targets that differ by a unit vector separate at the rate Θ[:, i] / n.
+    step, count = 1e-7, 400
+    rest, *pushed = (
+        gradient_descent(NET, X, y, X, step, width=3, networks=count, rng=0).outputs[0]
+        for y in np.vstack([np.zeros(4), np.eye(4)])
+    )
+    response = (np.stack(pushed, axis=1) - rest[:, None]) * 4 / step
+    assert response == pytest.approx(response.mT, abs=1e-4)
+    own = finite_kernels(NET, X, width=3, networks=count, rng=1).ntk
+    error = np.sqrt((response.var(axis=0) + own.var(axis=0)) / count)
+    assert (np.abs(response.mean(axis=0) - own.mean(axis=0)) < 5 * error).all()
+
+
+def test_layers_drawn_in_part_give_the_distribution_of_layers_drawn_whole():
+    # Three inputs are too many for the shortcut at this width, and two are not.
+    net, count = Network(4, "relu", 1.5, 0.2), 3000
+    short, whole = (finite_kernels(net, X[:n], 13, count, rng=n).ntk[:, :2, :2] for n in (2, 3))
+    for statistic in (np.arcsinh, lambda ntk: np.arcsinh(ntk) ** 2):
+        a, b = statistic(short), statistic(whole)
+        error = np.sqrt((a.var(axis=0) + b.var(axis=0)) / count)
+        assert (np.abs(a.mean(axis=0) - b.mean(axis=0)) < 4 * error).all()
+
+
+@every_activation
+def test_narrow_networks_with_large_weights_do_not_diverge(phi):
+    loss = gradient_descent(Network(3, phi, 3.0, 1.0), X, Y, NEW, [0, 1e6], 6, 3, 0, 100).loss
+    assert loss[-1].sum() < loss[0].sum()
+
+
+def test_descent_for_ever_ends_on_the_data_or_says_how_far_it_got():
+    done = gradient_descent(NET, X, Y, X, math.inf, width=32, networks=2, rng=0)
+    assert done.time.tolist() == [math.inf]
+    assert done.outputs[0] == pytest.approx(np.tile(Y, (2, 1)), abs=1e-8)
+    cut = gradient_descent(NET, X, Y, X, [0, 1e3, 1e4], width=32, networks=2, rng=0, max_steps=20)
+    assert cut.outputs.shape == (2, 2, 4)
+    assert 0 == cut.time[0] < cut.time[1] < 1e3
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: gradient_flow(NET, X, Y, NEW, -1), "time must be at least 0"),
+        (lambda: gradient_flow(NET, X, Y, NEW, math.nan), "time must be at least 0"),
+        (lambda: gradient_flow(NET, X, Y, NEW, None), "time must be a number"),
+        (lambda: gradient_flow(NET, X, Y[:3], NEW, 1), "y has 3 values but x has 4 rows"),
+        (lambda: gradient_flow(NET, X, Y, [1.0], 1), "x has 3 columns but x_new has 1"),
+        (lambda: gradient_flow(NET, X, Y, np.zeros((10**6, 3)), 1), "of memory"),
+        (lambda: gradient_descent(NET, X, Y, NEW, [2, 1]), "increasing order"),
+        (lambda: gradient_descent(NET, X, X, NEW, 1), "one output"),
+        (lambda: gradient_descent(NET, X, Y, NEW, 1, width=10**6), "lower width"),
+        (lambda: gradient_descent(Network(400, "abs", 9.0), X, Y, NEW, 1, 4), "overflow"),
+        (lambda: finite_kernels(Network(400, "abs", 9.0), X, 30, 1), "overflow"),
+    ],
+)
+def test_bad_arguments_name_the_cause(call, cause):
+    with pytest.raises((ValueError, TypeError), match=cause):
+        call()
