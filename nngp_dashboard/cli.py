@@ -1,11 +1,13 @@
 """The `nngp` command. What is slow to import is imported by the command that needs it."""
 
+import os
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from nngp_dashboard.images import FOLDER_VARIABLE
 from nngp_dashboard.predict import predict
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -30,6 +32,14 @@ def serve(
     address: Annotated[
         str, typer.Option(help="Address to listen on; 0.0.0.0 lets other machines in.")
     ] = "127.0.0.1",
+    images: Annotated[
+        Path | None,
+        typer.Option(
+            envvar=FOLDER_VARIABLE,
+            metavar="FOLDER",
+            help="Folder with the four IDX files of MNIST or Fashion-MNIST, for the Images page.",
+        ),
+    ] = None,
     _version: Annotated[
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
@@ -38,10 +48,25 @@ def serve(
     """Explore infinitely wide neural networks. Without a command, serve the dashboard."""
     if context.invoked_subcommand is not None:
         return
+    if images is not None:
+        _offer_images(images)
     from streamlit.web.cli import main as streamlit
 
     options = [f"--server.address={address}", *([f"--server.port={port}"] if port else [])]
     streamlit(["run", str(_router()), *options], prog_name="streamlit")
+
+
+def _offer_images(folder: Path) -> None:
+    """Read the folder now, so that whoever starts the server is the one who hears of a fault."""
+    from nngp_dashboard.idx import IdxError
+    from nngp_dashboard.images import sets
+
+    folder = folder.expanduser().absolute()
+    try:
+        sets.read_folder(folder)
+    except IdxError as error:
+        raise typer.BadParameter(str(error), param_hint="--images") from None
+    os.environ[FOLDER_VARIABLE] = str(folder)
 
 
 def _router() -> Path:

@@ -8,15 +8,21 @@ padding it is 0. The readout divides its α among all the pixels of an image in 
 import math
 from collections.abc import Iterator
 from itertools import islice
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nngp_core import _directions, _recursion
+from nngp_core._compile import compiled
 from nngp_core._conv import wiring
 from nngp_core._conv.wiring import ConvArchitecture
 from nngp_core._pairs.base import Pairs, Tile
+from nngp_core._pairs.elementary import decay
 from nngp_core._recursion import Architecture, Layer
 from nngp_core._types import Array, Indices
+
+_Scalar = TypeVar("_Scalar", bound=np.generic)
 
 #: Taps are mixed this many at a time; taps that always read the padding fill the last pass.
 TAPS_PER_PASS = 3
@@ -43,7 +49,9 @@ class Block:
         self.shifts = np.append(steps, np.zeros(idle, np.intp)) * self._pooled
 
         points = np.arange(pixels * count)
-        self._points = points.reshape(count, -1).T if self._pooled else points.reshape(-1, count)
+        self._points = (
+            points.reshape(count, -1).T.copy() if self._pooled else points.reshape(-1, count)
+        )
         self._patches = self._by_point(
             np.vstack([self._points, np.full(count, len(points))])[self.sources]
         )
@@ -64,10 +72,10 @@ class Block:
         for layer in islice(convolutions, network.depth):
             yield layer
         pairs = network.activation._pairs(layer.log_sd)
-        log_rms = pairs.log_rms[self._points]
-        shares, log_size = _divide(log_rms, len(log_rms), power=1 if self._pooled else 2)
-        _, (alpha, beta, _), log_sd = _recursion.dense(network, log_size)
-        both = np.stack([alpha * shares, np.broadcast_to(beta, shares.shape)])
+        power = 1 if self._pooled else 2
+        shares, log_sd = _share(network, pairs.log_rms, self._points, len(self._points), power)
+        alphas, beta = shares[:-1, : len(log_sd)], shares[-1, : len(log_sd)]
+        both = np.stack([alphas, np.broadcast_to(beta, alphas.shape)])
         yield Layer(pairs, self._by_point(both), log_sd)
 
     def pixel_tile(self, images: Tile) -> Tile:
@@ -76,23 +84,51 @@ class Block:
         return Tile(rows.ravel(), np.tile(starts[0], len(rows)) if self._pooled else starts.ravel())
 
     def _convolution(self, network: Architecture, log_rms: Array, pairs: Pairs | None) -> Layer:
-        patches = np.append(log_rms, -np.inf).take(self._patches)
-        shares, log_size = _divide(patches, self._network.filter_size**2, power=2)
-        _, (alpha, beta, _), log_sd = _recursion.dense(network, log_size)
-        return Layer(pairs, np.vstack([alpha * shares, beta]), log_sd)
+        padded, area = np.append(log_rms, -np.inf), self._network.filter_size**2
+        return Layer(pairs, *_share(network, padded, self._patches, area, power=2))
 
-    def _by_point(self, values: "Array | Indices") -> Array:
+    def _by_point(self, values: NDArray[_Scalar]) -> NDArray[_Scalar]:
         """Turn (rows, pixels, images) into (rows, points)."""
         ordered = values.swapaxes(1, 2) if self._pooled else values
         return np.ascontiguousarray(ordered).reshape(len(values), -1)
 
 
-def _divide(log_rms: Array, fan_in: int, power: int) -> tuple[Array, Array]:
-    """Return each column over its norm, and the log of its mean over `fan_in`, in this power."""
-    peak = log_rms.max(axis=0)
-    peak[peak == -np.inf] = 0.0
-    relative = np.exp(np.subtract(log_rms, peak, order="C"))
-    norm = np.linalg.norm(relative, power, axis=0)
-    relative /= np.maximum(norm, 1.0)  # A norm is 0, or at least the 1 of its peak.
+def _share(
+    network: Architecture, log_rms: Array, members: Indices, fan_in: int, power: int
+) -> tuple[Array, Array]:
+    """Return the shares and log s of units that each read one column of `members`.
+
+    A unit's input has the size of the members' mean over `fan_in`, in this `power`.
+    """
+    count = members.shape[1]
+    # Rows that began a multiple of 4 kB apart would push each other out of the cache.
+    shares = np.empty((len(members) + 1, count + (56 - count) % 512 * (count > 4096)))
+    peak, total = _relative(log_rms, members, power, shares)
     with np.errstate(divide="ignore"):
-        return relative, peak + np.log(norm) - math.log(fan_in) / power
+        log_size = peak + (np.log(total) - math.log(fan_in)) / power
+    _, (alpha, beta, _), log_sd = _recursion.dense(network, log_size)
+    shares[:-1, :count] *= alpha / np.maximum(total, 1.0) ** (1 / power)
+    shares[-1, :count] = beta
+    return shares, log_sd
+
+
+@compiled
+def _relative(log_rms: Array, members: Indices, power: int, sizes: Array) -> tuple[Array, Array]:
+    """Put each member's rms over its column's peak in `sizes`; return log peak and Σ sizeᵖᵒʷᵉʳ.
+
+    So the sum is at least 1, unless every member is 0.
+    """
+    count = members.shape[1]
+    peak, total = np.full(count, -np.inf), np.zeros(count)
+    for k in range(len(members)):
+        row, points = sizes[k], members[k]
+        for j in range(count):
+            row[j] = log_rms[np.uintp(points[j])]
+            peak[j] = max(peak[j], row[j])
+    for k in range(len(members)):
+        row = sizes[k]
+        for j in range(count):
+            size = decay(peak[j] - row[j]) if row[j] > -np.inf else 0.0
+            row[j] = size
+            total[j] += size * size if power == 2 else size
+    return peak, total

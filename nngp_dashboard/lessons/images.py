@@ -1,0 +1,151 @@
+"""The lesson of /images."""
+
+from dataclasses import replace
+
+from nngp_dashboard.controls import Choice, Slider, Toggle
+from nngp_dashboard.images import sets, trials
+from nngp_dashboard.lesson import Lesson, Preset, View
+from nngp_dashboard.settings import ACTIVATION, DEPTH, KNOTS, SEED, SIGMA_B, SIGMA_W, WIDTH
+
+IMAGES = Choice(
+    "images", "Images", "digits", {"digits": "8 × 8 digits", "folder": "MNIST or Fashion-MNIST"}
+)
+SIZE = Slider(
+    "size", "Training images", 300, (20, 50, 100, 200, 300, 500, 1000, sets.MOST_TRAINING)
+)
+FEW = Slider("conv_size", "Training images", 50, (10, 20, 30, 50, 70, 100))
+EXAMPLE = Slider("example", "Image to follow", 1, tuple(range(1, trials.SHIFTED_TESTS + 1)))
+PAPER = Toggle("paper", "Quote the paper's table", False)
+_DEPTH = replace(DEPTH, default=2)
+
+#: Test accuracy on MNIST in percent, as printed in table 1 of Lee et al. (2018).
+PAPER_TABLE = """
+**Quoted, not computed here:** test accuracy (%) on MNIST in table 1 of Lee et al. (2018).
+
+| Training images | ReLU trained | ReLU NNGP | tanh trained | tanh NNGP |
+| --: | --: | --: | --: | --: |
+| 1,000 | 92.52 | 92.79 | 92.54 | 92.66 |
+| 10,000 | 97.71 | 97.65 | 97.45 | 97.73 |
+| 50,000 | 98.64 | 98.75 | 98.57 | 98.79 |
+
+Each entry has its own best settings. Its ReLU NNGP for 1,000 images has 20 layers,
+$\\sigma_\\omega^2 = 1.45$ and $\\sigma_\\beta^2 = 0.28$.
+"""
+
+LESSON = Lesson(
+    intro="",
+    controls=(
+        IMAGES,
+        ACTIVATION,
+        KNOTS,
+        replace(SIGMA_W, default=1.4),
+        replace(SIGMA_B, default=0.1),
+        _DEPTH.up_to(20),
+    ),
+    views=(
+        View(
+            "width",
+            "Trained networks",
+            "The NNGP classifies images with one linear solve and no training. Real networks, "
+            "trained here and now on the same images, climb towards it as they grow wider. Bars "
+            "and band are one standard error of the test set.",
+            controls=(SIZE, WIDTH.up_to(512), PAPER, SEED),
+        ),
+        View(
+            "growth",
+            "Size and depth",
+            "More examples help the NNGP and a trained network alike. More layers change little "
+            "while the weights are near their critical scale, and do harm when they are far from "
+            "it.",
+            controls=(SIZE, WIDTH.up_to(512), SEED),
+        ),
+        View(
+            "doubt",
+            "Doubt",
+            "The NNGP also gives each image a variance, without having seen any label. Where that "
+            "is large, so is the error. Under each image is the NNGP's answer, with the right one "
+            "added where they differ.",
+            controls=(SIZE,),
+        ),
+        View(
+            "convolution",
+            "Convolutions",
+            "Three kernels learn from centred images and are tested on images moved sideways. "
+            "Convolution alone is no protection: *flatten* still compares each place with the same "
+            "place. *Average* compares every place with every other.",
+            controls=(FEW, EXAMPLE, _DEPTH.up_to(3)),
+        ),
+    ),
+    presets=(
+        Preset(
+            "As good as training",
+            "The paper's NNGP for 1,000 images beside its table; on MNIST if this server has it.",
+            {
+                "paper": True,
+                "size": 1000,
+                "depth": 20,
+                "sigma_w": 1.204159,
+                "sigma_b": 0.52915,
+                **({"images": "folder"} if sets.folder() else {}),
+            },
+            source="Figure 9",
+        ),
+        Preset(
+            "Lost in chaos",
+            "With large weights each layer pulls similar images apart, until no example helps.",
+            {"view": "growth", "activation": "erf", "sigma_w": 4.0, "size": 100, "width": 32},
+        ),
+        Preset(
+            "Two of each",
+            "From twenty examples it makes many mistakes, and its variance still says where.",
+            {"view": "doubt", "size": 20},
+        ),
+        Preset(
+            "One pixel to the right",
+            "From one example of each digit, only the average still reads a digit that has moved.",
+            {"view": "convolution", "conv_size": 10, "depth": 3},
+        ),
+    ),
+    formulas=r"""
+**Classification as regression,** after Lee et al. (2018). Each image is scaled to mean 0 and
+standard deviation 1. Its label becomes a row of $Y$ with 0.9 for its class and −0.1 for the other
+nine. With $A = k(X, X) + 10^{-10} I$, a test image $x$ gets the class with the largest mean, and
+all classes share one variance:
+
+$$
+\text{mean} = k(x, X)\, A^{-1} Y \qquad \text{variance} = k(x, x) - k(x, X)\, A^{-1} k(X, x)
+$$
+
+The variance is on the scale of the prior, which was not fitted to the labels. So it ranks the
+errors but does not equal them.
+
+**The split.** The classes take turns to supply training images, in the order of the file. Of the
+1,797 digits, 1,000 can be trained on and the other 797 are the test set. MNIST and Fashion-MNIST
+have their own 10,000 test images.
+
+**The trained networks** have at most two hidden layers, which start as a draw from the prior; the
+output layer starts at 0. Adam lowers their squared error on the same $Y$ for 600 steps, with
+batches of about 64. Three learning rates are first tried for 100 steps and judged on a fifth of the
+training images, held back. There is mild weight decay and no augmentation; a longer search would
+find somewhat better networks.
+
+**Convolutions** have 3 × 3 filters, stride 1 and zero padding. With infinitely many channels, the
+covariance of pixel $p$ of one image and pixel $q$ of another passes through a layer as
+
+$$
+K'_{pq} = \sigma_\beta^2 + \frac{\sigma_\omega^2}{9} \sum_{s \in \text{filter}} V_{p+s,\ q+s}
+\qquad V_{pq} = \mathbb E[\varphi(u_p)\, \varphi(v_q)]
+$$
+
+and the output of an image with $P$ pixels has the kernel
+
+$$
+k_\text{flatten} = \sigma_\beta^2 + \frac{\sigma_\omega^2}{P} \sum_p V_{pp} \qquad
+k_\text{average} = \sigma_\beta^2 + \frac{\sigma_\omega^2}{P^2} \sum_{p,\ q} V_{pq}
+$$
+
+A shift only reorders the terms of the second sum, apart from those near the border. That sum costs
+$P$ times as much, so this view takes few images and reduces MNIST to 14 × 14. All three kernels get
+the same inputs: blank stays 0, the mean square is 1, and two spare columns leave room to move.
+""",
+)
