@@ -17,6 +17,7 @@ from nngp_core._experiments.statistics import (
     sample_covariance,
     sample_kurtosis,
     sample_mean,
+    sample_rms,
 )
 from nngp_core._experiments.stein import sampled_covariance_with
 
@@ -33,6 +34,7 @@ __all__ = [
     "sample_covariance",
     "sample_kurtosis",
     "sample_mean",
+    "sample_rms",
     "sample_units",
     "sampled_covariance_with",
 ]

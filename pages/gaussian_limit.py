@@ -12,6 +12,7 @@ from nngp_dashboard.lessons.gaussian_limit import (
 from nngp_dashboard.lessons.networks import X
 from nngp_dashboard.scenes import convergence, pairs
 from nngp_dashboard.scenes import width as widening
+from nngp_dashboard.scenes.networks import GRID, nearest
 from nngp_dashboard.settings import SEED, WIDTH
 
 settings = page.settings()
@@ -21,16 +22,16 @@ x, pair = settings[X], (settings[X], settings[X2])
 if settings.view == "pairs":
     clouds = pairs.clouds(network, pair, width, seed)
     page.show(*map(pairs.scatter, clouds))
-    page.numbers(*(reading for cloud in clouds for reading in pairs.covariances(cloud)))
+    page.numbers_under(*map(pairs.covariances, clouds))
     page.snippet(pairs_snippet(settings, pair, pairs.networks(network, width), STAGE_NAMES))
 elif settings.view == "curves":
-    inputs = pairs.with_others(pair)
-    cloud = pairs.clouds(network, inputs, width, seed)[STAGE_NAMES.index(settings[STAGE])]
+    pair = GRID[nearest(pair[0])].item(), GRID[nearest(pair[1])].item()
+    cloud = pairs.clouds(network, pair, width, seed)[STAGE_NAMES.index(settings[STAGE])]
     curves, dots = pairs.from_curves(cloud, network, width, seed)
-    page.show(picking(curves, x=X2), dots, height=360)
+    page.show(picking(curves, x=X2), dots, height=270)
+    page.show(*pairs.others(network, cloud.stage, width, seed), height=160)
     page.numbers(*pairs.covariances(cloud), *pairs.means(cloud))
-    page.show(*pairs.others(cloud), height=190)
-    page.snippet(pairs_snippet(settings, inputs, len(cloud.values), (settings[STAGE],)))
+    page.snippet(pairs_snippet(settings, pair, len(cloud.values), (settings[STAGE],)))
 elif settings.view == "width":
     page.show(
         widening.histogram(network, x, width, seed),

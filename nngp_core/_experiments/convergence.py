@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nngp_core import _checks
-from nngp_core._experiments.statistics import Estimate, sample_mean
+from nngp_core._experiments.statistics import Estimate, sample_rms
 from nngp_core._network import Network
 from nngp_core._own_kernels import finite_kernels
 from nngp_core._types import Array, Seed
@@ -36,7 +36,4 @@ def kernel_errors(
 
 def _relative_error(drawn: Array, exact: Array) -> Estimate:
     peak = np.abs(exact).max()
-    squares = np.sum(((drawn - exact) / peak) ** 2, axis=(1, 2)) / np.sum((exact / peak) ** 2)
-    mean = sample_mean(squares)
-    root = np.sqrt(mean.value)
-    return Estimate(root, mean.standard_error / (2 * root or 1.0))
+    return sample_rms(np.linalg.matrix_norm((drawn - exact) / peak) / np.linalg.norm(exact / peak))

@@ -36,6 +36,15 @@ def sample_mean(samples: ArrayLike) -> Estimate:
     return Estimate(mean, scale * centred.std(axis=0, ddof=1) / math.sqrt(len(centred)))
 
 
+def sample_rms(samples: ArrayLike) -> Estimate:
+    """Return the root mean square over the first axis: the size of errors that should be 0."""
+    values = _checks.finite_array("samples", samples)
+    peak = np.abs(values).max(initial=0.0) or 1.0
+    squares = sample_mean((values / peak) ** 2)
+    root = np.sqrt(squares.value)
+    return Estimate(peak * root, peak * squares.standard_error / np.where(root > 0, 2 * root, 1.0))
+
+
 def sample_covariance(samples: ArrayLike) -> Estimate:
     """Return the unbiased (n, n) covariance of (count, n) samples.
 

@@ -10,20 +10,22 @@ from nngp_dashboard.figures.primitives import Axis, Figure, Trace, axis, figure,
 from nngp_dashboard.theme import EXPERIMENT, GUIDE, TANGENT, THEORY, Role
 
 
-def measured(x: ArrayLike, estimates: Sequence[Estimate], role: Role, name: str) -> Trace:
+def measured(
+    x: ArrayLike, estimates: Sequence[Estimate], role: Role, name: str, size: float = 14
+) -> Trace:
     """Return a marker for each estimate of one number, with a bar of one standard error."""
     values, errors = np.reshape([(e.value, e.standard_error) for e in estimates], (-1, 2)).T
-    return points(x, values, role, name, size=12, error=errors)
+    return points(x, values, role, name, size=size, error=errors)
 
 
 def errors(widths: Sequence[int], kernel: Sequence[Estimate], ntk: Sequence[Estimate]) -> Figure:
     """Return the relative errors of both kernels, over a line that falls as 1/√width."""
     ends = np.array([widths[0], widths[-1]])
-    anchor = kernel[-1].value or ntk[-1].value
+    height = np.mean(([error.value for error in kernel] * np.sqrt(widths))[-3:])
     # Side by side, since the two often agree.
     apart = 1.04
     return figure(
-        line(ends, anchor * np.sqrt(ends[1] / ends), GUIDE, "slope of 1/√D", width=2),
+        line(ends, height / np.sqrt(ends), GUIDE, "slope of 1/√D", width=2),
         measured(np.divide(widths, apart), kernel, EXPERIMENT, "its own kernel"),
         measured(np.multiply(widths, apart), ntk, TANGENT, "its own tangent kernel (NTK)"),
         title="How far one random network is from the limit",

@@ -24,7 +24,7 @@ def scatter(
         line(*observed, EXPERIMENT, "observed", width=2.5),
     ]
     if marked is not None:
-        traces.append(points(*marked.T, DATA, "the curves", size=8))
+        traces.append(points(*marked.T, DATA, size=8))
     # The diagonal, on which the two values are equal, also gives both axes one range.
     values = np.concatenate([trace[side] for trace in traces for side in "xy"])
     ends = [values.min(), values.max()]

@@ -34,8 +34,8 @@ LESSON = Lesson(
             "pairs",
             "Two inputs",
             "Each dot is one random network, read at two inputs. The activation bends a Gaussian "
-            "cloud out of shape, and the sum over many units makes it Gaussian again. The ellipses, "
-            "at two standard deviations, set the formulas against the networks drawn.",
+            "cloud out of shape, and the sum over many units makes it Gaussian again. The "
+            "ellipses, at two standard deviations, set the formulas against the networks drawn.",
             controls=(WIDTH, X, X2),
         ),
         View(
@@ -43,28 +43,28 @@ LESSON = Lesson(
             "From curves to dots",
             "Cut each curve at two inputs, and its two heights make one dot. Near inputs give a "
             "thin ellipse, distant ones a fat or falling one. **Drag across the curves to move "
-            "x′.** Five more pairs follow below.",
-            controls=(WIDTH, STAGE, X, X2),
+            "x′.** The small plots show five more pairs.",
+            controls=(DEPTH.up_to(3), WIDTH.up_to(1024), STAGE, X, X2),
         ),
         View(
             "width",
             "Becoming Gaussian",
             "A narrow network's output has too sharp a peak and too heavy tails. Excess kurtosis "
-            "measures that, and is 0 for a Gaussian: double the width, and it halves. **Drag across "
-            "the right-hand plot to change the width.**",
+            "measures that, and is 0 for a Gaussian: double the width, and it halves. **Drag "
+            "across the right-hand plot to change the width.**",
             controls=(replace(WIDTH, default=1), X),
         ),
         View(
             "kernels",
             "Kernel and NTK",
-            "One finite network has a kernel of its own, and a tangent kernel (NTK) that steers its "
-            "training. Both are random, and both settle on their limits: four times the width, half "
-            "the error. Add layers to see how much more width a deep network needs.",
+            "One finite network has a kernel of its own, and a tangent kernel (NTK) that steers "
+            "its training. Both are random, and both settle on their limits: four times the width, "
+            "half the error. Add layers to see how much more width a deep network needs.",
         ),
     ),
     presets=(
         _figure(2, "preactivations", "Straight lines: exactly Gaussian at any two inputs."),
-        _figure(3, "activations", "Far from Gaussian, yet mean and covariance are known."),
+        _figure(3, "activations", "Not Gaussian, but with known moments."),
         _figure(4, "outputs", "Sums of 1,000 units: Gaussian once more."),
         Preset(
             "The right ellipse, the wrong shape",
@@ -73,8 +73,8 @@ LESSON = Lesson(
         ),
         Preset(
             "Depth undoes width",
-            "Ten layers of 32 units are about as far from Gaussian as one layer of 3.",
-            {"view": "width", "width": 32, "depth": 10, "sigma_w": 1.41, "sigma_b": 0.0},
+            "Ten layers of 128 units are about as far from Gaussian as one layer of 12.",
+            {"view": "width", "width": 128, "depth": 10, "sigma_w": 1.41, "sigma_b": 0.0},
         ),
         Preset(
             "Chaos reaches the gradients",
@@ -118,7 +118,7 @@ Both measurements run low when the tails are very heavy.
 **Kernels.** A network's own kernel is $\sigma_\beta^2 + \sigma_\omega^2 \sum_d h_d h'_d / D$, and
 its NTK is $\nabla f(x) \cdot \nabla f(x')$ over all its parameters. The error is the root mean
 square of $\lVert \hat K - K \rVert / \lVert K \rVert$ on the inputs −2, 0.5 and 1.5. The dotted
-line only shows the slope: it is drawn through the last marker.
+line predicts only the slope: its height is fitted to the kernel's last three markers.
 
 **In the source,** equation 12 has $q$ where $\mathbb E[h]$ needs $\sqrt q$ (0.822 at $x = 2$, not
 1.696). Equations 13 and 15 are second moments, not covariances (at $x = \pm 2$ the covariance is
@@ -128,9 +128,9 @@ line only shows the slope: it is drawn through the last marker.
 
 
 def pairs_snippet(
-    settings: Settings, inputs: tuple[float, ...], networks: int, stages: tuple[str, ...]
+    settings: Settings, pair: tuple[float, float], networks: int, stages: tuple[str, ...]
 ) -> str:
-    """Return Python that prints these stages' covariances between the first two inputs."""
+    """Return Python that prints these stages' covariances between the two inputs."""
     sides = {
         "preactivations": ("unit.preactivation_covariance", "z"),
         "activations": ("unit.covariance", "net.activation(z)"),
@@ -146,7 +146,7 @@ def pairs_snippet(
 from nngp_core.experiments import hidden_unit, sample_covariance
 
 net = {settings.network_code}
-x = {list(inputs)}
+x = {list(pair)}
 layers = net.sample_layers(x, width={settings[WIDTH]}, networks={networks}, rng={settings[SEED]})
 z, f, unit = layers[:, -2], layers[:, -1], hidden_unit(net, x)
 {prints}

@@ -25,7 +25,7 @@ LESSON = Lesson(
         SIGMA_W,
         SIGMA_B,
         DEPTH.up_to(5),
-        replace(WIDTH, default=8),
+        replace(WIDTH.up_to(1024), default=8),
         X,
         SEED,
     ),
@@ -54,18 +54,13 @@ LESSON = Lesson(
             source="Figure 1",
         ),
         Preset(
-            "Count the joints",
-            "Three ReLU units give at most three joints, each at the input where a unit wakes up.",
-            {"width": 3, "sigma_b": 1.0, "seed": 2},
-        ),
-        Preset(
             "Take the biases away",
             "Every joint moves to x = 0. Even 1,000 units then make nothing but two straight rays.",
             {"view": "many", "width": 1000, "sigma_b": 0.0},
         ),
         Preset(
             "Deep and steep",
-            "Five layers of tanh with large weights: the smallest step in x changes the output.",
+            "Five layers of tanh with large weights: a small step in x can change everything.",
             {"activation": "tanh", "depth": 5, "sigma_w": 3.0, "sigma_b": 1.0, "width": 128},
         ),
     ),
@@ -113,5 +108,5 @@ import numpy as np
 {settings.imports("Network")}
 {tools}
 net = {settings.network_code}
-x, at = np.linspace(-3, 3, 121), {at}{work}
+x, at = np.arange(-60, 61) / 20, {at}{work}
 """

@@ -20,7 +20,7 @@ from nngp_dashboard.scenes import ensemble
 from nngp_dashboard.scenes.ensemble import Array
 from nngp_dashboard.theme import DATA, EXPERIMENT, THEORY
 
-GRID = np.linspace(-3, 3, 121)
+GRID = np.arange(-60, 61) / 20
 CURVES = 20
 
 
@@ -101,6 +101,6 @@ def across(network: Network, width: int, seed: int, at: int) -> tuple[list[Figur
     ]
 
 
-@cached(4)  # The largest takes 20 MB.
+@cached(8)  # The largest takes 5 MB.
 def _units(network: Network, width: int, seed: int) -> Units:
     return sample_units(network, GRID, width, seed)

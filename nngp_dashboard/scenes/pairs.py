@@ -18,7 +18,7 @@ from nngp_dashboard.figures.primitives import Figure, curves, figure, points, ru
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.scenes import ensemble
 from nngp_dashboard.scenes.ensemble import Array
-from nngp_dashboard.scenes.networks import CURVES, GRID, STAGES
+from nngp_dashboard.scenes.networks import CURVES, GRID, STAGES, nearest
 from nngp_dashboard.theme import DATA, EXPERIMENT
 
 _OTHER_PAIRS = ((2.0, 2.5), (-1.0, 0.5), (-2.0, 0.5), (-2.0, 2.0), (0.0, 0.5))
@@ -60,44 +60,40 @@ def clouds(network: Network, inputs: tuple[float, ...], width: int, seed: int) -
     ]
 
 
-def with_others(pair: tuple[float, float]) -> tuple[float, ...]:
-    """Return the pair, followed by each further input of the source's figures."""
-    return (*pair, *sorted({x for other in _OTHER_PAIRS for x in other}))
-
-
 def scatter(cloud: Cloud) -> Figure:
-    """Picture the values at the first two inputs."""
+    """Picture the values at the two inputs."""
     return _scatter(cloud, [0, 1], STAGES[cloud.stage].title, _MANY_DOTS)
 
 
 def from_curves(cloud: Cloud, network: Network, width: int, seed: int) -> tuple[Figure, Figure]:
-    """Picture twenty networks cut at the first two inputs, and the dots that the cuts give."""
-    pair, stage = cloud.x[:2], STAGES[cloud.stage]
-    rows = ensemble.stages(network, np.append(pair, GRID), width, CURVES, seed)[cloud.stage]
-    cuts = rows[:, :2]
+    """Picture twenty networks cut at the cloud's two inputs, which are on `GRID`, and its dots."""
+    pair, stage = cloud.x, STAGES[cloud.stage]
+    rows = ensemble.stages(network, GRID, width, CURVES, seed)[cloud.stage]
+    cuts = rows[:, [nearest(x) for x in pair]]
     left = figure(
-        curves(GRID, rows[:, 2:], EXPERIMENT, f"{CURVES} networks", opacity=0.6),
+        curves(GRID, rows, EXPERIMENT, f"{CURVES} networks", opacity=0.6),
         points(np.tile(pair, CURVES), cuts.ravel(), DATA, "their values at x and x′", size=8),
         title=stage.title,
         x="input",
         y=stage.symbol,
         shapes=[rule(x=x) for x in pair],
-        grow=1.7,
+        grow=2.2,
     )
     return left, _scatter(cloud, [0, 1], _where(*pair), _DOTS - CURVES, cuts)
 
 
-def others(cloud: Cloud) -> list[Figure]:
-    """Picture the source's other pairs, given the cloud at `with_others`."""
-    further = cloud.x[2:].tolist()
+def others(network: Network, stage: int, width: int, seed: int) -> list[Figure]:
+    """Picture one stage at each of the source's other pairs of inputs."""
+    inputs = tuple(sorted({x for pair in _OTHER_PAIRS for x in pair}))
+    cloud = clouds(network, inputs, width, seed)[stage]
     return [
-        draw.thumbnail(_scatter(cloud, [2 + further.index(x) for x in pair], _where(*pair), _DOTS))
+        draw.thumbnail(_scatter(cloud, [inputs.index(x) for x in pair], _where(*pair), _DOTS))
         for pair in _OTHER_PAIRS
     ]
 
 
 def covariances(cloud: Cloud) -> list[Reading]:
-    """Return the covariance between the first two inputs, predicted and observed."""
+    """Return the covariance between the two inputs, predicted and observed."""
     symbol = STAGES[cloud.stage].symbol
     return [
         Reading(f"cov({symbol}, {symbol}′) predicted", cloud.covariance[0, 1]),

@@ -63,9 +63,10 @@ def kurtosis(network: Network, x: float, width: int, seed: int) -> Figure:
 def readings(network: Network, x: float, width: int, seed: int) -> list[Reading]:
     """Return the histogram's variance and excess kurtosis, each beside its prediction."""
     outputs = _outputs(network, x, width, seed)
+    how = "predicted" if network.depth == 1 else "to leading order"
     varies = np.ptp(outputs) > 0
     return [
-        Reading("excess kurtosis predicted", _predicted(network, x) / width),
+        Reading(f"excess kurtosis {how}", _predicted(network, x) / width),
         ensemble.reading("in the histogram", sample_kurtosis(outputs), 0)
         if varies
         else Reading("in the histogram", "none: all outputs are 0"),

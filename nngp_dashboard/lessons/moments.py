@@ -1,0 +1,137 @@
+"""The lesson of /moments."""
+
+from nngp_dashboard.controls import Choice, Slider, by_ratio, evenly
+from nngp_dashboard.lesson import Lesson, Preset, View
+from nngp_dashboard.settings import ACTIVATION, KNOTS, SEED
+
+MU = Slider("mu", "Input mean μ<sub>Z</sub>", 0.5, evenly(-4, 4, 0.05))
+SIGMA = Slider("sigma", "Input sd σ<sub>Z</sub>", 1.0, evenly(0.05, 3, 0.05))
+SAMPLES = Slider("samples", "Samples N", 1000, tuple(map(round, by_ratio(10, 10_000, 10))))
+RHO = Slider("rho", "Correlation ρ", 0.6, evenly(-1, 1, 0.05))
+SMOOTH = Choice("smooth", "Compare with", "tanh", {"tanh": "tanh", "sigmoid": "sigmoid"})
+
+_EXACT = (ACTIVATION, KNOTS, MU, SIGMA)
+_SAMPLED = (*_EXACT, SAMPLES, SEED)
+
+
+def _comparison(title: str, name: str, why: str) -> Preset:
+    values = {"view": "mu", "activation": name, "samples": 10_000}
+    return Preset(title, why, values, source="Source")
+
+
+LESSON = Lesson(
+    intro="",
+    controls=(),
+    views=(
+        View(
+            "mixture",
+            "Mixture",
+            "A Gaussian $Z$ goes in and $A = \\varphi(Z)$ comes out. Each flat piece of the "
+            "activation gathers its share into a point mass, and each sloping piece passes on a "
+            "truncated Gaussian. **Choose “your own” activation to reshape it.**",
+            controls=_EXACT,
+        ),
+        View(
+            "mu",
+            "Against μ",
+            "The exact moments run through the Monte Carlo samples. Linearising, which swaps the "
+            "activation for its tangent at the mean, is right only while the input keeps clear of "
+            "every bend. **Drag across a plot to move the mean.**",
+            controls=_SAMPLED,
+        ),
+        View(
+            "sigma",
+            "Against σ",
+            "All three ways agree for a narrow input, unless it sits on a kink. As it widens it "
+            "reaches bends that the tangent knows nothing of: the linearised mean never moves at "
+            "all. **Drag across a plot to widen the input.**",
+            controls=_SAMPLED,
+        ),
+        View(
+            "gain",
+            "Gain",
+            "The gain $J$ is the activation's slope, averaged over the input. That one number "
+            "carries the covariance with any $H$ that is jointly Gaussian with $Z$: "
+            "$\\operatorname{cov}(A, H) = J \\operatorname{cov}(Z, H)$. Here $H$ has variance 1.",
+            controls=(*_SAMPLED, RHO),
+        ),
+        View(
+            "map",
+            "Error map",
+            "Linearised minus exact, for every input at once: warm where the tangent says too "
+            "much, blue where it says too little. The errors fan out from each bend as the input "
+            "widens. **Drag on a map to choose the input.**",
+            controls=_EXACT,
+        ),
+        View(
+            "samples",
+            "1/√N",
+            "Monte Carlo is right on average, but slow to become precise: each further digit costs "
+            "a hundred times the samples. The exact formula needs none. **Drag across a plot to "
+            "add samples.**",
+            controls=_SAMPLED,
+        ),
+        View(
+            "smooth",
+            "Hard or smooth",
+            "The source's “mixture tanh” and “mixture sigmoid” are three straight pieces. Their "
+            "moments are exact for those hard functions, not for the smooth ones of the same name: "
+            "the hard sigmoid is twice as steep as the logistic.",
+            controls=(SMOOTH, MU, SIGMA),
+        ),
+    ),
+    presets=(
+        Preset("Through a ReLU", "A point mass and a truncated Gaussian.", {}, source="Source"),
+        _comparison("Mixture ReLU", "relu", "Exact against Monte Carlo, for one kink."),
+        _comparison("Mixture tanh", "hard_tanh", "The same for tanh as three straight pieces."),
+        Preset(
+            "Draw your own",
+            "Drag the points, or click to add or remove one. The other pages then use it too.",
+            {"activation": "own", "mu": 0.0},
+        ),
+        Preset(
+            "The unit that is not dead",
+            "Just below the kink the tangent is flat and sees no output. In truth the unit fires "
+            "46% of the time.",
+            {"mu": -0.1},
+        ),
+        Preset(
+            "Not the same sigmoid",
+            "For a standard normal input, the mixture sigmoid has three times the variance of the "
+            "logistic.",
+            {"view": "smooth", "smooth": "sigmoid", "mu": 0.0},
+        ),
+    ),
+    formulas=r"""
+Let $Z \sim \mathcal N(\mu_Z, \sigma_Z^2)$ and $A = \varphi(Z)$. If $Z$ falls on piece $k$ with
+probability $w_k$, where $\varphi$ has slope $s_k$ and $A$ has mean $m_k$ and variance $v_k$, then
+
+$$
+\mathbb E[A] = \sum_k w_k m_k, \qquad
+\operatorname{var} A = \sum_k w_k \big(v_k + (m_k - \mathbb E[A])^2\big), \qquad
+J = \sum_k w_k s_k
+$$
+
+For ReLU, with $t = \mu_Z / \sigma_Z$ and the standard normal's distribution function $\Phi$ and
+density $\Phi'$, this is $\mathbb E[A] = \mu_Z \Phi(t) + \sigma_Z \Phi'(t)$ and $J = \Phi(t)$. The
+closed forms for ReLU and the hard tanh are Lucas Alric's. A smooth activation has no pieces, and
+is integrated numerically, close to rounding error. For every activation, Stein's lemma gives
+
+$$
+J = \mathbb E[\varphi'(Z)], \qquad \operatorname{cov}(A, Z) = J \sigma_Z^2, \qquad
+\operatorname{cov}(A, H) = J \rho\, \sigma_Z \sigma_H
+$$
+
+**Linearised,** $\mathbb E[A] \approx \varphi(\mu_Z)$, $J \approx \varphi'(\mu_Z)$ and
+$\operatorname{var} A \approx J^2 \sigma_Z^2$; on a kink, $\varphi'$ is the mean of the two slopes.
+**Monte Carlo** averages $N$ samples, and its mean has the standard error $\sigma_A / \sqrt N$.
+Error bars, and numbers after ±, are one standard error. Each marker has draws of its own.
+
+These moments are what carries a kernel through a layer: with $\mu_Z = 0$, the next layer's variance
+is $\sigma_\beta^2 + \sigma_\omega^2 (\operatorname{var} A + \mathbb E[A]^2)$.
+
+**In the source,** “tanh” is the hard tanh, $\min(\max(z, -1), 1)$, and the mixture sigmoid has
+slope ½ at 0 where the logistic has ¼. Its printed variances subtract nearly equal numbers, and can
+come out negative in floating point; the sum above cannot.
+""",
+)
