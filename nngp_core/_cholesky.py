@@ -109,11 +109,7 @@ def _factorise(kernel: Kernel, x: Array, shift: float) -> list[Array] | None:
         for rows in _tiles.spans(len(x), _tiles.SIDE):
             with progress.part((rows.start / len(x)) ** 3, (rows.stop / len(x)) ** 3):
                 with progress.part(0.0, 0.3):
-                    panel = (
-                        _tiles.matrix(kernel, x[: rows.stop], x[rows])
-                        if panels
-                        else kernel(x[rows])
-                    )
+                    panel = _tiles.matrix(kernel, x[: rows.stop])
                 with progress.part(0.3, 1.0):
                     if not _eliminate(panels, panel, shift):
                         return None
@@ -129,7 +125,7 @@ def _eliminate(earlier: list[Array], panel: Array, shift: float) -> bool:
     if earlier:
         _forward(earlier, above)
         with progress.part(1.0, 1.0):
-            corner -= sum(_tiles.share_out(lambda part: part.T @ part, _shares(above)))
+            corner -= sum(_threads.run(lambda part: part.T @ part, _shares(above)))
     lower, failed = lapack.dpotrf(corner.T, lower=True, overwrite_a=True)
     corner[:] = lower.T
     return not failed and bool(np.all(lower.diagonal() ** 2 > floor))
@@ -141,7 +137,7 @@ def _forward(panels: list[Array], columns: Array) -> None:
     for panel in panels:
         rows = _parts(panel)[2]
         with progress.part((rows.start / len(columns)) ** 2, (rows.stop / len(columns)) ** 2):
-            _tiles.share_out(partial(_substitute, panel), shares if len(panels) > 1 else [columns])
+            _threads.run(partial(_substitute, panel), shares if len(panels) > 1 else [columns])
 
 
 def _substitute(panel: Array, columns: Array) -> None:

@@ -7,6 +7,7 @@ So the scheduler can redo whatever a lost worker held, and a new worker joins in
 import math
 import time
 from collections import deque
+from concurrent.futures import CancelledError
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -97,6 +98,8 @@ def _wait(client: "Client", future: "Future[Any]", fraction: float) -> tuple[Arr
         except TimeoutError:
             if future.status == "error":
                 raise
+        except CancelledError as error:
+            raise ConnectionError(f"the Dask scheduler dropped the work: {error}") from error
         else:
             return result
         if client.nthreads():

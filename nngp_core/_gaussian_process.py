@@ -157,6 +157,8 @@ class Posterior(Process):
         """log p(y) = −½ (yᵀ A⁻¹ y + log det A + n log 2π), summed over the targets."""
         n, targets = self._weights.shape
         fit = float(np.vdot(self._y, self._weights))
+        if not math.isfinite(fit):
+            raise OutOfRangeError("the log evidence overflows float64; rescale y")
         return -float(fit + targets * (self._log_determinant[0] + n * math.log(math.tau))) / 2
 
     @property

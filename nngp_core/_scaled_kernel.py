@@ -25,7 +25,7 @@ class ScaledKernel:
         return self._scale(np.array(self.kernel.diag(x)), np.shape(x)[:1])
 
     def _scale(self, values: Array, shape: tuple[int, ...]) -> Array:
-        values = np.require(values, np.float64, ["C_CONTIGUOUS", "WRITEABLE"])
+        values = np.require(values, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "OWNDATA"])
         if values.shape != shape:
             raise ValueError(f"the kernel returned shape {values.shape} where {shape} was due")
         if not np.isfinite(values).all():

@@ -1,21 +1,19 @@
-"""Kernel matrices a tile at a time: stored, or multiplied by and dropped."""
+"""Kernel matrices a tile at a time: stored, or multiplied by and dropped.
 
-from collections.abc import Callable, Sequence
+Each thread takes whole tiles, so that a kernel with no threads of its own still uses every core.
+"""
+
 from itertools import product
-from typing import TypeVar
 
 import numpy as np
 
-from nngp_core import _blas, _threads, progress
+from nngp_core import _threads, progress
 from nngp_core._kernel import Kernel
 from nngp_core._types import Array
 
 # A tile of 8 MB stays in the last cache, and hides a kernel's set-up cost per point.
 SIDE = 1024
 _TILES_PER_THREAD = 32
-
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 
 def spans(length: int, step: int) -> list[slice]:
@@ -31,24 +29,21 @@ def pairs(n: int, m: int | None, side: int) -> list[tuple[slice, slice]]:
     return list(product(rows, spans(m, side)))
 
 
-def share_out(task: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
-    """Return `task(item)` for each item, a whole item to a thread; a lone one may use them all."""
-    if len(items) == 1:
-        return [task(items[0])]
-    with _blas.single_threaded():
-        return _threads.run(task, items)
+def matrix(kernel: Kernel, x: Array, x2: Array | None = None) -> Array:
+    """Return k(x, x2), for an `x2` of at most a tile's side.
 
-
-def matrix(kernel: Kernel, x: Array, x2: Array) -> Array:
-    """Return k(x, x2), for an `x2` of about a tile's side."""
+    Without `x2`, return the last column of tiles of k(x, x).
+    """
     if len(x) <= SIDE:
         return kernel(x, x2)
-    result = np.empty((len(x), len(x2)))
+    tiles = spans(len(x), SIDE)
+    other = x[tiles[-1]] if x2 is None else x2
+    result = np.empty((len(x), len(other)))
 
     def fill(rows: slice) -> None:
-        result[rows] = kernel(x[rows], x2)
+        result[rows] = kernel(x[rows], x2 if rows == tiles[-1] else other)
 
-    share_out(fill, spans(len(x), SIDE))
+    _threads.run(fill, tiles)
     return result
 
 
@@ -73,7 +68,7 @@ def multiply(
     tiles = pairs(len(x), None if x2 is None else len(x2), SIDE)
     for batch in spans(len(tiles), _TILES_PER_THREAD * _threads.workers()):
         with progress.part(batch.start / len(tiles), batch.stop / len(tiles)):
-            results = share_out(products, tiles[batch])
+            results = _threads.run(products, tiles[batch])
         for (rows, columns), (across, down) in zip(tiles[batch], results, strict=True):
             direct[rows] += across
             mirrored[columns] += down

@@ -245,6 +245,7 @@ def test_a_function_that_is_no_kernel_is_refused(solver, value, message):
         (lambda: PRIOR.condition(X, Y).leave_one_out([25]), ValueError, "between 0 and 24"),
         (lambda: PRIOR.condition(X, Y).leave_one_out([0.5]), TypeError, "whole numbers"),
         (lambda: PRIOR.condition(X, Y * 1e308), ValueError, "rescale y"),
+        (lambda: PRIOR.condition(X, Y * 1e200).log_evidence, ValueError, "evidence overflows"),
         (lambda: PRIOR.sample(X, count=0), ValueError, "count must be at least 1"),
         (lambda: PRIOR.sample(np.zeros(10**6)), ValueError, "1,000,000 points needs 40 TB"),
         (

@@ -6,6 +6,8 @@ import tracemalloc
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import Matern, WhiteKernel
 
 from nngp_core import GaussianProcess, Network, _memory, _tiles, progress
 from nngp_core.kernels import RBF
@@ -42,6 +44,19 @@ def test_every_solver_gives_the_dense_answer(solver, n):
     assert abs(posterior.log_evidence - evidence) < 1e-6 + 4 * posterior.log_evidence_error
     left_out = posterior.leave_one_out(None if solver == Cholesky() else range(n))
     assert_allclose(left_out.observed_variance, 1 / inverse.diagonal())
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_a_scikit_learn_kernel_gives_scikit_learns_posterior(solver):
+    kernel, (x, y), new = Matern() + WhiteKernel(0.1), data(150), data(9)[0]
+    mean, sd = (
+        GaussianProcessRegressor(kernel, alpha=0.02, optimizer=None)
+        .fit(x, y)
+        .predict(new, return_std=True)
+    )
+    posterior = GaussianProcess(kernel, noise_variance=0.02).condition(x, y, solver=solver)
+    assert_allclose(posterior.mean(new), mean, atol=1e-7)
+    assert_allclose(posterior.variance(new), sd[:, 0] ** 2)
 
 
 def test_a_repeat_in_a_later_panel_is_found():
