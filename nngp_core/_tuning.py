@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 from scipy.optimize import lsq_linear
 
-from nngp_core import progress
+from nngp_core import _blas, progress
 from nngp_core._evidence import Evidence, Trial
 from nngp_core._kernel import Kernel
 from nngp_core._types import Array, Indices
@@ -25,7 +25,9 @@ _RATIO_RANGE = (1e-10, 1e4)
 # "All noise" is nearly always a local optimum, so each start looks at the whole range first.
 _LOG_RATIOS = np.log([1e-9, 1e-7, 1e-5, 1e-3, 3e-2, 1.0])
 _MOST_STEPS = 30
-_NEGLIGIBLE_GAIN = 0.02  # nats
+# Gains in nats. Depths are compared finely; half a nat is one standard error in the parameters.
+_NEGLIGIBLE_GAIN = 0.02
+_NEGLIGIBLE_REFINEMENT = 0.5
 _FEWEST_DISTINCT_ROWS = 30
 # Without a floor, parameters drift to the end of their range wherever the evidence is flat.
 _LEAST_CURVATURE = 0.3
@@ -55,6 +57,7 @@ class Tuned:
     refinement_rows: int
 
 
+@_blas.single_threaded()
 def tune(family: Family, x: Array, y: Array) -> Tuned:
     """Maximise the evidence of `y`, (n, targets), at `x`, (n, d); both are standardised.
 
@@ -84,7 +87,7 @@ def tune(family: Family, x: Array, y: Array) -> Tuned:
         with progress.part(share, share):
             start = evidence.best_of(best.point[:-1], best.point[-1:])
         with progress.part(share, 1.0):
-            best = _climb(family, evidence, start) if start else best
+            best = _climb(family, evidence, start, _NEGLIGIBLE_REFINEMENT) if start else best
 
     *parameters, ratio = np.exp(best.point).tolist()
     amplitude = float(best.amplitudes.mean())
@@ -129,11 +132,11 @@ def _search(family: Family, evidence: Evidence, shallower: Trial | None) -> Tria
             log_ratios = np.append(_LOG_RATIOS, shallower.point[-1])
             trials.append(evidence.best_of(shallower.point[:-1], log_ratios))
     best = max(filter(None, trials), key=lambda trial: trial.log_evidence, default=None)
-    return best and _climb(family, evidence, best)
+    return best and _climb(family, evidence, best, _NEGLIGIBLE_GAIN)
 
 
-def _climb(family: Family, evidence: Evidence, trial: Trial) -> Trial:
-    """Take Newton steps within a trust region until they promise nothing more."""
+def _climb(family: Family, evidence: Evidence, trial: Trial, negligible: float) -> Trial:
+    """Take Newton steps within a trust region until what they promise is `negligible`."""
     lowest, highest = np.log([*family.ranges, _RATIO_RANGE]).T
     radius, derivatives = 1.0, None
     for count in range(_MOST_STEPS):
@@ -146,7 +149,7 @@ def _climb(family: Family, evidence: Evidence, trial: Trial) -> Trial:
             )
             step = _newton_step(gradient, curvature, box)
             promised = gradient @ step - step @ curvature @ step / 2
-            if promised < _NEGLIGIBLE_GAIN:
+            if promised < negligible:
                 break
             point = trial.point + step
             candidate = evidence.best_of(point[:-1], point[-1:])
