@@ -11,7 +11,8 @@ from nngp_dashboard.settings import ACTIVATION, KNOTS, SEED
 settings = page.settings()
 phi, mu, sigma = settings.activation, settings[MU], settings[SIGMA]
 question = moments.Question(phi, mu, sigma, settings[SAMPLES], settings[SEED])
-handles = settings[KNOTS] or () if settings[ACTIVATION] == "own" else ()
+knots = settings[KNOTS]
+handles = knots if knots and settings[ACTIVATION] == "own" else ()
 
 if settings.view == "mixture":
     before, graph, after = mixture.pictures(phi, mu, sigma, handles)

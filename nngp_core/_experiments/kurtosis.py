@@ -63,7 +63,8 @@ def measured_kurtosis(
 
     def variance(layers: Iterator[Array]) -> Array:
         units = network.activation._value(next(islice(layers, network.depth - 1, None)))
-        return network.sigma_b**2 + network.sigma_w**2 / width * np.vecdot(units, units)
+        squares: Array = np.vecdot(units, units)
+        return network.sigma_b**2 + network.sigma_w**2 / width * squares
 
     variances = _finite.simulate(network, x, width, networks, rng, variance)
     if not (mean := sample_mean(variances).value).all():

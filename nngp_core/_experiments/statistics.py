@@ -87,7 +87,8 @@ def ellipse(mean: ArrayLike, covariance: ArrayLike, radius: float = 2.0) -> Arra
         raise ValueError(f"mean and covariance must have shapes (2,) and (2, 2), not {shapes}")
     angles = np.linspace(0, 2 * math.pi, _ELLIPSE_POINTS)
     circle = _checks.non_negative("radius", radius) * np.array([np.cos(angles), np.sin(angles)])
-    return centre[:, None] + square_root(matrix) @ circle
+    curve: Array = centre[:, None] + square_root(matrix) @ circle
+    return curve
 
 
 def square_root(covariance: Array) -> Array:

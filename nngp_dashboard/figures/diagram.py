@@ -24,7 +24,8 @@ def diagram(activations: Array, title: str) -> Figure:
     layers = [[(0.0, 0.0)], *hidden, [(depth + 1.0, 0.0)]]
     lift = (np.nan, np.nan)
     edges = [end for pair in pairwise(layers) for edge in product(*pair) for end in (*edge, lift)]
-    units = np.reshape(hidden, (-1, 2)).T
+    x, y = np.reshape(hidden, (-1, 2)).T
+    edge_x, edge_y = np.transpose(edges)
     size = 26 if depth < 4 else 20
     empty = {"color": BACKGROUND, "line": {"color": EXPERIMENT.colour, "width": 2}}
     shade = shown / np.maximum(shown.max(axis=1, keepdims=True), 1e-300)
@@ -32,16 +33,16 @@ def diagram(activations: Array, title: str) -> Figure:
     ends = {"color": BACKGROUND, "size": 34, "line": {"color": DATA.colour, "width": 2}}
     more = f"⋮ and {width - DRAWN:,} more{' in each layer' if depth > 1 else ''}"
     note = {"x": (depth + 1) / 2, "y": -0.54, "text": more, "showarrow": False}
-    quiet = {"hoverinfo": "skip"}
     margin = 0.11 * (depth + 1)
-    return figure(
-        line(*np.transpose(edges), GUIDE, line={"color": GUIDE.colour, "width": 1}, opacity=0.55)
-        | quiet,
-        points(*units, EXPERIMENT, marker=empty | {"size": size}) | quiet,
-        points(*units, EXPERIMENT, "a hidden unit; the fuller, the larger |h|", marker=filled)
-        | quiet,
+    traces = [
+        line(edge_x, edge_y, GUIDE, line={"color": GUIDE.colour, "width": 1}, opacity=0.55),
+        points(x, y, EXPERIMENT, marker=empty | {"size": size}),
+        points(x, y, EXPERIMENT, "a hidden unit; the fuller, the larger |h|", marker=filled),
         points([0.0, depth + 1.0], [0.0, 0.0], DATA, marker=ends, mode="markers+text")
-        | {"text": ["x", "f"], "textfont": {"size": 18}, **quiet},
+        | {"text": ["x", "f"], "textfont": {"size": 18}},
+    ]
+    return figure(
+        *(trace | {"hoverinfo": "skip"} for trace in traces),
         title=title,
         x=axis("", (-margin, depth + 1 + margin), visible=False, fixedrange=True),
         y=axis("", (-0.6, 0.5), visible=False, fixedrange=True),

@@ -19,12 +19,12 @@ def scatter(
 ) -> Figure:
     """Return a square of (count, 2) `dots` under two ellipses, and any `marked` dots on top."""
     traces: list[Trace] = [
-        points(*dots.T, EXPERIMENT, size=6, opacity=0.5),
-        line(*predicted, THEORY, "predicted", width=4),
-        line(*observed, EXPERIMENT, "observed", width=2.5),
+        points(dots[:, 0], dots[:, 1], EXPERIMENT, size=6, opacity=0.5),
+        line(predicted[0], predicted[1], THEORY, "predicted", width=4),
+        line(observed[0], observed[1], EXPERIMENT, "observed", width=2.5),
     ]
     if marked is not None:
-        traces.append(points(*marked.T, DATA, size=8))
+        traces.append(points(marked[:, 0], marked[:, 1], DATA, size=8))
     # The diagonal, on which the two values are equal, also gives both axes one range.
     values = np.concatenate([trace[side] for trace in traces for side in "xy"])
     ends = [values.min(), values.max()]

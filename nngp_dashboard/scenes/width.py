@@ -21,7 +21,7 @@ from nngp_dashboard.scenes.convergence import climb
 from nngp_dashboard.scenes.ensemble import Array
 from nngp_dashboard.theme import EXPERIMENT, THEORY
 
-_NETWORKS = {1: 4096, 4: 2048, 16: 1024, 64: 512, 256: 256, 1024: 128, 4096: 64}
+_NETWORKS = {1: 4096, 4: 2048, 16: 512, 64: 256, 256: 128, 1024: 64, 4096: 40}
 # In standard deviations of the limit.
 _REACH = 4.5
 # Below this, what was computed is rounding error.
@@ -30,8 +30,10 @@ _NEGLIGIBLE = 1e-20
 
 def networks(network: Network, width: int) -> int:
     """Return how many networks the histogram counts."""
-    thousands = ensemble.affordable(network.depth * width, budget=512, fewest=1, most=8)
-    return 1024 * thousands
+    units = network.depth * width
+    # A thousand are worth a wait; more are drawn only while they cost next to nothing.
+    enough = ensemble.affordable(units, budget=2**23, fewest=200, most=1024)
+    return ensemble.affordable(units, budget=2**19, fewest=enough, most=8192)
 
 
 def histogram(network: Network, x: float, width: int, seed: int) -> Figure:
