@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from importlib import import_module
-from pathlib import Path
 
 from nngp_dashboard.lesson import Lesson
 
@@ -60,4 +59,3 @@ PAGES: tuple[Page, ...] = (
     Page("data", "data", "Your data", "Your data", "A table in, tuned predictions out"),
     Page("images", "images", "Images", "Images", "Kernels against trained networks, on digits"),
 )
-PAGES = tuple(p for p in PAGES if (Path(__file__).parents[1] / f"pages/{p.name}.py").exists())

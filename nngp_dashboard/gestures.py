@@ -18,7 +18,11 @@ def picking(
     `position` gives the place on the axis of a slider's value, where the two differ.
     """
     pick = {
-        side: {"name": slider.name, "stops": slider.stops, "at": [*map(position, slider.stops)]}
+        side: {
+            "name": slider.name,
+            "stops": [*map(str, slider.stops)],  # As text, because JSON has no infinity.
+            "at": [*map(position, slider.stops)],
+        }
         for side, slider in (("x", x), ("y", y))
         if slider is not None
     }

@@ -118,7 +118,7 @@ class Visitor:
 
     def press(self, text: str) -> None:
         """Click the preset, view or button of ours with this title."""
-        self.tab.locator(".nngp").get_by_text(text, exact=True).first.click()
+        self.tab.locator(".nngp").get_by_text(text, exact=True).filter(visible=True).first.click()
         self.settle()
 
     def slide(self, name: str, steps: int = 1) -> None:

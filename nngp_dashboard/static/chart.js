@@ -12,6 +12,8 @@ function isDark(parent) {
 }
 
 export function chart(parent, { name, figures, height, dark }) {
+  // A row that is being filled in may have been replaced again before this runs.
+  if (!parent.isConnected) return;
   if (!rows.has(name)) rows.set(name, { box: element("div", { className: "row" }), plots: [] });
   const { box, plots } = rows.get(name);
   if (box.parentElement !== parent) parent.replaceChildren(box);
