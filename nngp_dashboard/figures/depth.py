@@ -1,0 +1,172 @@
+"""The plane of (σ_ω², σ_β²), and what happens layer by layer at one point of it."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nngp_dashboard import theme
+from nngp_dashboard.figures.primitives import (
+    Axis,
+    Figure,
+    Trace,
+    axis,
+    curves,
+    figure,
+    heatmap,
+    line,
+    points,
+    rule,
+)
+from nngp_dashboard.theme import DATA, EXPERIMENT, GUIDE, THEORY
+
+Array = NDArray[np.float64]
+Point = tuple[float, float]
+
+_WEIGHT, _BIAS = "σ<sub>ω</sub><sup>2</sup>", "σ<sub>β</sub><sup>2</sup>"
+_HE = (2.0, 0.0)
+_ANGLE = axis("angle between the inputs", (0, 180), dtick=45, ticksuffix="°")
+# A log axis shows nothing beyond e to the ± this power.
+_LOG_REACH = 600.0
+
+
+class Plane(NamedTuple):
+    """What the theory says over a rectangle of (σ_ω², σ_β²) that starts at the origin."""
+
+    corner: Point
+    #: χ₁ at the centres of equal cells, a row for each σ_β².
+    chi: Array
+    #: Rows of (σ_ω², σ_β²) along the critical line; NaN in both where it has a gap.
+    critical: Array
+    #: The name of each region, and where to write it.
+    regions: Mapping[str, Point]
+
+
+def centres(length: float, cells: int) -> Array:
+    """Return the centres of equal cells that cover 0 to `length`."""
+    return (np.arange(cells) + 0.5) * length / cells
+
+
+def phase_diagram(plane: Plane, here: Point) -> Figure:
+    """Picture ln χ₁, with the regions named."""
+    growth = np.log(np.clip(plane.chi, np.exp(-2), np.exp(2)))
+    colours = heatmap(*_cells(plane, growth.shape), growth, "ln χ₁", span=(-2, 2))
+    return _on_plane(colours, plane, here, "Phase diagram: ln χ₁")
+
+
+def accuracy_map(plane: Plane, percent: Array, rows: int, here: Point) -> Figure:
+    """Picture the rows of accuracies measured so far, out of `rows`, under the critical line."""
+    weights, biases = _cells(plane, (rows, percent.shape[1]))
+    colours = heatmap(weights, biases[: len(percent)], percent, "accuracy", span=(0, 100))
+    # Plotly takes the height of a lone row to be 1, unless it is given by a step.
+    colours |= {"zsmooth": False} if len(percent) > 1 else {"y": np.array([0, 2 * biases[0]])}
+    return _on_plane(colours, plane, here, "Measured accuracy, %")
+
+
+def accuracy_slice(
+    plane: Plane, percent: Array, bias: float, critical: float | None, here: Point
+) -> Figure:
+    """Picture one row of the accuracy map, and the accuracy at the chosen σ_ω²."""
+    weights = centres(plane.corner[0], len(percent))
+    return figure(
+        line(weights, percent, EXPERIMENT, width=2),
+        points(weights, percent, EXPERIMENT, f"the map's row at {_BIAS} = {bias:.2g}", size=11),
+        points([here[0]], [here[1]], DATA, "you", size=15),
+        title="Across the line",
+        x=axis(f"weight variance {_WEIGHT}", (0, plane.corner[0])),
+        y=axis("accuracy, %", (0, 102)),
+        shapes=[] if critical is None else [rule(x=critical, role=THEORY)],
+    )
+
+
+def variance_by_layer(exact: Array, real: Array, name: str, limit: float) -> Figure:
+    """Picture log variances, (layers,) and (networks, layers), for as long as they fit an axis."""
+    layers, shown = np.arange(len(exact)), np.abs(exact) < _LOG_REACH
+    finite = _where(np.exp(np.clip(real, -_LOG_REACH, _LOG_REACH)), np.abs(real) < _LOG_REACH, name)
+    return figure(
+        finite,
+        line(layers[shown], np.exp(exact[shown]), THEORY, "infinite width"),
+        title="Variance " + (f"tends to {limit:.3g}" if limit < np.inf else "grows without bound"),
+        x=_layer_axis(layers[-1]),
+        y=axis("variance q", log=True),
+        shapes=[rule(y=limit)] if 0 < limit < np.inf else [],
+    )
+
+
+def correlation_by_layer(exact: Array, real: Array, limit: float | None) -> Figure:
+    """Picture the correlations of two pairs: (2, layers) and (curves, layers)."""
+    layers = np.arange(exact.shape[1])
+    near = line(layers, exact[0], THEORY, "near twins")
+    far = line(layers, exact[1], THEORY, "unrelated inputs")
+    far["line"] |= {"dash": "dash"}
+    return figure(
+        curves(layers[: real.shape[1]], real, EXPERIMENT, opacity=0.5),
+        near,
+        far,
+        title="Correlation",
+        x=_layer_axis(layers[-1]),
+        y=axis("correlation c", (min(-0.1, real.min()), 1.05)),
+        shapes=[] if limit is None else [rule(y=limit)],
+    )
+
+
+def correlation_by_angle(degrees: Array, depths: Sequence[int], correlations: Array) -> Figure:
+    """Picture the correlation of two inputs against their angle, bolder with depth."""
+    traces = [line(degrees, np.cos(np.radians(degrees)), GUIDE, "inputs", width=2)]
+    for behind, (depth, values) in enumerate(zip(depths[::-1], correlations[::-1], strict=True)):
+        trace = line(degrees, values, THEORY, f"L = {depth}", width=2 if behind else 4)
+        trace["line"] |= {"dash": ("solid", "dash", "dot")[behind]}
+        traces.insert(1, trace)
+    return figure(
+        *traces,
+        title="Correlation by angle",
+        x=_ANGLE,
+        y=axis("correlation c", (-1.05, 1.05)),
+    )
+
+
+def correlation_map(degrees: Array, layers: Array, correlations: Array) -> Figure:
+    """Picture the correlation against the angle, with a row for each of `layers`."""
+    colours = heatmap(degrees, layers, correlations, "correlation", span=(-1, 1), zsmooth=False)
+    return figure(colours, title="The same in every layer", x=_ANGLE, y=_layer_axis(layers[-1]))
+
+
+def _on_plane(colours: Trace, plane: Plane, here: Point, title: str) -> Figure:
+    traces = [colours]
+    if len(plane.critical):
+        halo = {"line": {"color": theme.BACKGROUND, "width": 6}, "hoverinfo": "skip"}
+        traces += [
+            line(*plane.critical.T, THEORY) | halo,
+            line(*plane.critical.T, THEORY, "critical line"),
+        ]
+    he = points([_HE[0]], [_HE[1]], theme.TANGENT, "He", size=20, cliponaxis=False)
+    return figure(
+        *traces,
+        he,
+        points([here[0]], [here[1]], DATA, "you", size=13, cliponaxis=False),
+        title=title,
+        x=axis(f"weight variance {_WEIGHT}", (0, plane.corner[0])),
+        y=axis(f"bias variance {_BIAS}", (0, plane.corner[1])),
+        annotations=[_label(name, place) for name, place in plane.regions.items()],
+        grow=1.2,
+    )
+
+
+def _layer_axis(depth: int) -> Axis:
+    return axis("layer", (0, depth)) | ({"dtick": 1} if depth < 8 else {})
+
+
+def _cells(plane: Plane, shape: tuple[int, ...]) -> tuple[Array, Array]:
+    return centres(plane.corner[0], shape[1]), centres(plane.corner[1], shape[0])
+
+
+def _label(text: str, place: Point) -> dict[str, object]:
+    style = {"showarrow": False, "bgcolor": theme.BACKGROUND, "opacity": 0.9, "borderpad": 2}
+    return {"text": text, "x": place[0], "y": place[1], **style}
+
+
+def _where(rows: Array, shown: NDArray[np.bool_], name: str) -> Trace:
+    """Return real networks' curves over the layers, with the pen lifted where not `shown`."""
+    layers = np.where(shown, np.arange(rows.shape[1]), np.nan)
+    return curves(layers, np.where(shown, rows, np.nan), EXPERIMENT, name, opacity=0.5)

@@ -1,0 +1,106 @@
+"""The lesson of /depth."""
+
+from dataclasses import replace
+
+from nngp_dashboard import settings as shared
+from nngp_dashboard.lesson import Lesson, Preset, View
+from nngp_dashboard.settings import ACTIVATION, KNOTS, NOISE, SEED, SIGMA_B, WIDTH
+
+DEPTH = replace(shared.DEPTH, default=30)
+SIGMA_W = replace(shared.SIGMA_W, default=1.3)
+
+_GESTURE = "**Click or drag on the map to set both scales.**"
+
+LESSON = Lesson(
+    intro="",
+    controls=(ACTIVATION, KNOTS, SIGMA_W, SIGMA_B, DEPTH),
+    views=(
+        View(
+            "layers",
+            "Layer by layer",
+            "Each layer multiplies small squared differences by $\\chi_1$. Left of the critical line they "
+            "die out and all inputs end up alike; right of it they blow up. Only near the line "
+            "does a deep network remember its input. " + _GESTURE,
+            controls=(WIDTH, SEED),
+        ),
+        View(
+            "flattening",
+            "The kernel flattens",
+            "A kernel is useful if it tells similar inputs from different ones. Depth wears that "
+            "away, to a constant on the ordered side and to a spike on the chaotic side, and most "
+            "slowly on the line. " + _GESTURE,
+        ),
+        View(
+            "digits",
+            "Accuracy on digits",
+            "Each cell is an infinitely wide network, fitted to handwritten digits and tested while "
+            "you watch. The critical line knows nothing of digits, yet deep networks fail once "
+            "they stray far from it into order or into chaos. " + _GESTURE,
+            controls=(DEPTH.up_to(100), NOISE, SEED),
+        ),
+    ),
+    presets=(
+        Preset(
+            "Theory over measurement",
+            "Fifty tanh layers classify digits only in a band around the line.",
+            {
+                "view": "digits",
+                "activation": "tanh",
+                "depth": 50,
+                "sigma_w": 1.5,
+                "noise": 0.00001,
+            },
+            source="Figure 10",
+        ),
+        Preset(
+            "He's initialisation",
+            "With twice the variance, ReLU keeps a signal's size for ever. Finite networks wander.",
+            {"sigma_w": 2**0.5, "sigma_b": 0.0, "depth": 100, "width": 512},
+        ),
+        Preset(
+            "Chaos",
+            "Steep tanh layers pull near twins apart until they are as unlike as any other pair.",
+            {"activation": "tanh", "sigma_w": 2.4, "sigma_b": 0.6, "width": 1024},
+        ),
+        Preset(
+            "A cliff, not an edge",
+            "GELU with small biases has no critical point. Nudge the weight scale up: it explodes.",
+            {"activation": "gelu", "sigma_w": 1.44, "sigma_b": 0.1, "depth": 60, "width": 1024},
+        ),
+    ),
+    formulas=r"""
+With $u$ and $v$ the preactivations of two inputs, a layer maps their variance $q$ and their
+correlation $c$ to
+
+$$
+q' = \sigma_\beta^2 + \sigma_\omega^2\, \mathbb E[\varphi(u)^2], \qquad
+c' = \frac{\sigma_\beta^2 + \sigma_\omega^2\, \mathbb E[\varphi(u)\varphi(v)]}{q'}.
+$$
+
+Layer 0 comes before the first activation, and layer $L$ is the output. The inputs have mean square
+1. If the variance settles at $q^*$, then $c = 1$ is a fixed point of the second map, with slope
+
+$$
+\chi_1 = \sigma_\omega^2\, \mathbb E[\varphi'(u)^2], \qquad u \sim \mathcal N(0, q^*).
+$$
+
+The same factor multiplies squared gradients on their way back. For $\chi_1 < 1$ the correlation
+goes to $c^* = 1$ (order); for $\chi_1 > 1$ it goes to some $c^* < 1$ (chaos). Either way it closes
+in like $e^{-l/\xi_c}$, where $\xi_c = -1 / \ln(\text{slope at } c^*)$ is the depth scale, which is
+infinite on the critical line $\chi_1 = 1$. Where the variance vanishes or grows without bound,
+$\chi_1$ is the limit as it does so.
+
+ReLU has $\chi_1 = \sigma_\omega^2 / 2$ at any variance, so its line is upright at He's
+$\sigma_\omega^2 = 2$, and beyond it the variance explodes. The line is left out where $\chi_1$
+jumps past 1, as it does for GELU with small biases.
+
+**The digits** are scikit-learn's 8 × 8 images, each scaled to mean 0 and mean square 1. A Gaussian
+process regresses on one-hot labels and picks the largest output. The map interpolates the kernel
+between 64 angles; the number for your own setting does not. Far from the line, the kernel's
+differences sink below the noise, or below the rounding error of float64.
+
+**In the source,** figure 10 shows ReLU failing on the exploding side too. Here it survives there,
+because the variance is carried exactly however large it grows, and a common factor does not change
+a prediction.
+""",
+)

@@ -1,0 +1,86 @@
+"""The lesson of /training."""
+
+import math
+from dataclasses import replace
+
+from nngp_dashboard import settings as shared
+from nngp_dashboard.controls import Points, Slider, by_ratio
+from nngp_dashboard.lesson import Lesson, Preset, View
+from nngp_dashboard.settings import ACTIVATION, DEPTH, KNOTS, SEED, SIGMA_B, SIGMA_W, WIDTH
+
+EXAMPLES = ((-2.0, -0.6), (-1.1, 0.8), (0.0, -0.2), (0.9, -0.8), (2.0, 0.7))
+
+TIME = Slider("time", "Training time t", 40.0, (0.0, *by_ratio(0.01, 10_000, 10), math.inf))
+POINTS = Points("points", "Training data", None, fewest=1, most=16, bound=3.0)
+# Gradient descent has no noise model, so the posterior to compare with has none unless asked.
+NOISE = replace(shared.NOISE, default=0.0)
+
+LESSON = Lesson(
+    intro="",
+    controls=(TIME, POINTS, ACTIVATION, KNOTS, SIGMA_W, SIGMA_B, DEPTH.up_to(10), NOISE),
+    views=(
+        View(
+            "descent",
+            "Gradient descent",
+            "**Drag the time, or drag across the loss.** A formula says where infinitely wide "
+            "networks are at every moment of training; real ones, trained step by step, follow it "
+            "if they are wide. Click in the left figure to add or remove a point.",
+            controls=(WIDTH, SEED),
+        ),
+        View(
+            "bayes",
+            "Against Bayes",
+            "Training and Bayes' rule start from one prior, and at $t = \\infty$ both fit the data. "
+            "Yet they differ between the points and beyond them, because training moves along the "
+            "neural tangent kernel and Bayes' rule along the prior's own.",
+        ),
+    ),
+    presets=(
+        Preset(
+            "Wide enough to be lazy",
+            "With 2,048 tanh units the weights barely move, and real networks end inside the band.",
+            {"activation": "tanh", "sigma_w": 2.0, "sigma_b": 1.5, "width": 2048, "time": math.inf},
+        ),
+        Preset(
+            "Too narrow for the theory",
+            "Eight ReLU units have to move their kinks to fit, and leave the band far behind.",
+            {"width": 8, "time": 1000.0},
+        ),
+        Preset(
+            "Training is not Bayes",
+            "Five layers, trained for ever. The same data and prior give another mean and band.",
+            {"view": "bayes", "depth": 5, "sigma_w": 1.4, "sigma_b": 0.3, "time": math.inf},
+        ),
+    ),
+    formulas=r"""
+Every weight and bias starts as a standard normal, and a layer computes
+$\sigma_\omega W h / \sqrt{D} + \sigma_\beta b$. All of them descend the loss
+$\frac{1}{2n} \sum_i (f(x_i) - y_i)^2$, and the time $t$ is the sum of the learning rates so far.
+At infinite width the neural tangent kernel $\Theta(x, x') = \nabla_\theta f(x) \cdot \nabla_\theta
+f(x')$ never changes, so a network that starts as $f_0$ becomes
+
+$$
+f_t(X_*) = f_0(X_*) + A\,(\mathbf y - f_0(X)), \qquad
+A = \Theta(X_*, X)\, \Theta(X, X)^{-1} \left(I - e^{-t\, \Theta(X, X) / n}\right).
+$$
+
+Since $f_0$ is a Gaussian process with the network's kernel $K$, so is $f_t$:
+
+$$
+\begin{aligned}
+\text{mean} &= A\, \mathbf y \\
+\text{covariance} &= K(X_*, X_*) + A\, K(X, X)\, A^\top - A\, K(X, X_*) - K(X_*, X)\, A^\top
+\end{aligned}
+$$
+
+With $K$ in place of $\Theta$, which is what training the last layer alone would give, this becomes
+the noiseless Bayesian posterior as $t \to \infty$. With $\Theta$, the band at $t = \infty$ is never
+narrower than that posterior's. The noise $\sigma_n$ enters the posterior only. Bands are two
+standard deviations of the function.
+
+Each eigenvector of $\Theta(X, X)$ is learnt at its own rate $\lambda / n$, which gives the loss its
+steps. Where $\Theta(X, X)$ is singular, as with two points at one $x$, training ends at the least
+squares fit. Real networks take full-batch steps, as long as is stable, up to a fixed amount of
+work; the legend says if that ran out.
+""",
+)

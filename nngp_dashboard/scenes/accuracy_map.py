@@ -1,0 +1,146 @@
+"""Measure, cell by cell over the plane of (σ_ω², σ_β²), how well a network classifies digits."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.interpolate import CubicSpline
+
+from nngp_core import Activation, GaussianProcess, Network, progress
+from nngp_core.kernels import Kernel
+from nngp_dashboard import heavy
+from nngp_dashboard.cache import cached
+from nngp_dashboard.figures.depth import Array, Point, centres
+from nngp_dashboard.lesson import Reading
+from nngp_dashboard.scenes.depth import on_circle
+from nngp_dashboard.settings import NOISE, SEED, Settings
+
+COLUMNS, ROWS = 16, 8
+_TRAINING, _TESTING = 150, 300
+_ANGLES = 64
+
+
+class _Split(NamedTuple):
+    """Images, training ones first, and the angle of each to every training image."""
+
+    images: Array
+    labels: NDArray[np.intp]
+    angles: Array
+
+
+def measure(
+    network: Network, noise: float, seed: int, corner: Point, show: Callable[[Array], None]
+) -> Array:
+    """Return the accuracies in percent, passing the rows so far to `show` as each is finished.
+
+    Only the network's depth and activation matter. A run that is abandoned leaves its rows behind,
+    and the next one goes on from there.
+    """
+    rows = _finished_rows(network.activation, network.depth, noise, seed, corner)
+    if len(rows) < ROWS:
+        with heavy.job("Classifying digits"):  # One job runs at a time, so one adds to `rows`.
+            while (done := len(rows)) < ROWS:
+                if done:
+                    show(np.array(rows))
+                with progress.part(done / ROWS, (done + 1) / ROWS):
+                    rows.append(_row(network, noise, _split(seed), corner, done))
+    return np.array(rows)
+
+
+@cached(64)
+def accuracy(network: Network, noise: float, seed: int) -> float:
+    """Return one network's accuracy in percent, from its exact kernel."""
+    split = _split(seed)
+    return _accuracy(network.kernel, noise, split.images, split.labels)
+
+
+def reading(percent: float) -> Reading:
+    """Return an accuracy with the standard error that the size of the test set gives it."""
+    error = math.sqrt(percent * (100 - percent) / _TESTING)
+    return Reading(
+        f"accuracy on {_TESTING} digits, given {_TRAINING}", round(percent, 1), error, " %"
+    )
+
+
+def snippet(settings: Settings) -> str:
+    """Return Python that prints the accuracy of the chosen network."""
+    return f"""
+import numpy as np
+from sklearn.datasets import load_digits
+{settings.imports("GaussianProcess", "Network")}
+
+x, labels = load_digits(return_X_y=True)
+x = (x - x.mean(axis=1, keepdims=True)) / x.std(axis=1, keepdims=True)
+order = np.random.default_rng({settings[SEED]}).permutation(len(x))
+train, test = order[:{_TRAINING}], order[{_TRAINING}:{_TRAINING + _TESTING}]
+
+net = {settings.network_code}
+gp = GaussianProcess(net.kernel, noise_variance={settings[NOISE]}**2)
+scores = gp.condition(x[train], np.eye(10)[labels[train]] - 0.1).mean(x[test])
+print("accuracy in percent", round(100 * np.mean(scores.argmax(axis=1) == labels[test]), 1))
+"""
+
+
+@cached(32)
+def _finished_rows(
+    activation: Activation, depth: int, noise: float, seed: int, corner: Point
+) -> list[Array]:
+    return []
+
+
+def _row(network: Network, noise: float, split: _Split, corner: Point, index: int) -> Array:
+    sigma_b = math.sqrt(centres(corner[1], ROWS)[index])
+    numbers = np.arange(len(split.images), dtype=np.float64)
+    percent = np.empty(COLUMNS)
+    for column, weight in enumerate(centres(corner[0], COLUMNS)):
+        with progress.part(column / COLUMNS, (column + 1) / COLUMNS):
+            cell = Network(network.depth, network.activation, math.sqrt(weight), sigma_b)
+            kernel = _ByAngle(cell, split.angles)
+            percent[column] = _accuracy(kernel, noise, numbers, split.labels)
+    return percent
+
+
+def _accuracy(kernel: Kernel, noise: float, x: Array, labels: NDArray[np.intp]) -> float:
+    prior = GaussianProcess(kernel, noise_variance=noise**2)
+    posterior = prior.condition(x[:_TRAINING], np.eye(10)[labels[:_TRAINING]] - 0.1)
+    guesses = posterior.mean(x[_TRAINING:]).argmax(axis=1)
+    return 100 * float(np.mean(guesses == labels[_TRAINING:]))
+
+
+class _ByAngle:
+    """A network's kernel between numbered images, one of each pair being a training image.
+
+    Inputs of one length have a kernel that depends on their angle alone. So the layers need to carry
+    only a few angles, not every pair of images.
+    """
+
+    def __init__(self, network: Network, angles: Array) -> None:
+        nodes = np.append(0.0, np.linspace(angles[angles > 0].min(), angles.max(), _ANGLES))
+        circle = on_circle(nodes)
+        values = network.kernel(circle[:1], circle)[0]
+        # Angle 0 stays out of the spline: a chaotic kernel has a spike there.
+        between = CubicSpline(nodes[1:], values[1:])(angles)
+        self._variance, self._table = values[0], np.where(angles > 0, between, values[0])
+
+    def __call__(self, x: ArrayLike, x2: ArrayLike | None = None) -> Array:
+        first, second = (np.ravel(v).astype(np.intp) for v in (x, x if x2 is None else x2))
+        if second.max() >= _TRAINING:
+            return self(second, first).T
+        return self._table[first][:, second]
+
+    def diag(self, x: ArrayLike) -> Array:
+        return np.full(np.shape(x)[0], self._variance)
+
+
+@cached(8)
+def _split(seed: int) -> _Split:
+    from sklearn.datasets import load_digits  # Slow to import, and only this view needs it.
+
+    images, labels = load_digits(return_X_y=True)
+    images = (images - images.mean(axis=1, keepdims=True)) / images.std(axis=1, keepdims=True)
+    chosen = np.random.default_rng(seed).permutation(len(images))[: _TRAINING + _TESTING]
+    cosines = images[chosen] @ images[chosen[:_TRAINING]].T / images.shape[1]
+    angles = np.arccos(np.where(cosines > 1 - 1e-12, 1.0, cosines))
+    return _Split(images[chosen], labels[chosen], angles)

@@ -1,0 +1,49 @@
+"""Vanishing, exploding, and the critical line between them."""
+
+import numpy as np
+import streamlit as st
+
+from nngp_dashboard import page
+from nngp_dashboard.figures import depth as draw
+from nngp_dashboard.figures.primitives import Figure
+from nngp_dashboard.gestures import picking
+from nngp_dashboard.images.sets import digits
+from nngp_dashboard.scenes import accuracy_map, depth, phases
+from nngp_dashboard.settings import NOISE, SEED, SIGMA_B, SIGMA_W, WIDTH
+
+settings = page.settings()
+network = settings.network
+plane, here = phases.plane(network), phases.place(network)
+
+
+def clickable(figure: Figure) -> Figure:
+    return picking(figure, x=SIGMA_W, y=SIGMA_B, position=lambda sigma: round(sigma**2, 4))
+
+
+if settings.view == "digits":
+    noise, seed, slot = settings[NOISE], settings[SEED], st.empty()
+    accuracy = accuracy_map.accuracy(network, noise, seed)
+    biases = draw.centres(plane.corner[1], accuracy_map.ROWS)
+
+    def show(rows: draw.Array) -> None:
+        nearest = np.abs(biases[: len(rows)] - here[1]).argmin()
+        critical = phases.critical_variance(network.activation, float(np.sqrt(biases[nearest])))
+        across = draw.accuracy_slice(
+            plane, rows[nearest], biases[nearest], critical, (here[0], accuracy)
+        )
+        measured = clickable(draw.accuracy_map(plane, rows, accuracy_map.ROWS, here))
+        with slot:
+            page.show(measured, across, name="digits", height=360)
+
+    show(accuracy_map.measure(network, noise, seed, plane.corner, show))
+    page.numbers(*phases.readings(network), accuracy_map.reading(accuracy))
+    page.snippet(accuracy_map.snippet(settings))
+    st.caption(digits().credit)
+else:
+    if settings.view == "layers":
+        figures, readings = depth.by_layer(network, settings[WIDTH], settings[SEED])
+    else:
+        figures, readings = depth.flattening(network)
+    page.show(clickable(draw.phase_diagram(plane, here)), *figures, height=350)
+    page.numbers(*phases.readings(network), *readings)
+    page.snippet(depth.snippet(settings))
