@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from nngp_core import _backpropagation, _checks, _memory, progress
 from nngp_core._errors import OutOfRangeError
 from nngp_core._flow import training_problem
-from nngp_core._recursion import Architecture
+from nngp_core._network import Network, require_fully_connected
 from nngp_core._types import Array, Seed
 
 # A step is at most this share of the time so far, which keeps it close to the continuous flow,
@@ -33,7 +33,7 @@ class Descent(NamedTuple):
 
 
 def gradient_descent(
-    network: Architecture,
+    network: Network,
     x: ArrayLike,
     y: ArrayLike,
     x_new: ArrayLike,
@@ -49,6 +49,7 @@ def gradient_descent(
     follows the flow, which it approaches as the width grows. If `max_steps` run out, the last row
     is the networks as they were left, at the time that they reached: compare `.time` with `time`.
     """
+    require_fully_connected(network)
     x, y, x_new, times = training_problem(x, y, x_new, time)
     if y.size != len(x):
         raise ValueError(f"a network has one output, so y must have shape (n,), not {y.shape}")
@@ -83,7 +84,7 @@ class _Trainer:
 
     def __init__(
         self,
-        network: Architecture,
+        network: Network,
         x: Array,
         y: Array,
         size: tuple[int, int],

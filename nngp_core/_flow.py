@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from nngp_core import _checks, _memory
 from nngp_core._errors import OutOfRangeError
-from nngp_core._network import Network
+from nngp_core._network import Network, require_fully_connected
 from nngp_core._types import Array
 
 
@@ -43,6 +43,7 @@ def gradient_flow(
     >>> trained.mean.round(6), trained.variance.round(6)
     (array([2.]), array([0.]))
     """
+    require_fully_connected(network)
     x, y, x_new, times = training_problem(x, y, x_new, time)
     n, m = len(x), len(x_new)
     size = 8 * (4 * n * n + 2 * m * (n + m) + times.size * (m + n) * (3 * m + y[0].size))

@@ -63,3 +63,9 @@ class Network(BaseNetwork):
 
     def _diagonal(self, view: View, x: ArrayLike) -> Array:
         return _matrices.diagonal(self, view, x)
+
+
+def require_fully_connected(network: object) -> None:
+    """Raise unless this is a `Network`: a convolutional one has the same fields, and would pass."""
+    if not isinstance(network, Network):
+        raise TypeError(f"network must be a fully connected Network, not {type(network).__name__}")

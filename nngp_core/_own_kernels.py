@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from nngp_core import _backpropagation, _checks, _memory, _threads
 from nngp_core._backpropagation import Layer, SinglePass, draw
 from nngp_core._errors import OutOfRangeError
-from nngp_core._recursion import Architecture
+from nngp_core._network import Network, require_fully_connected
 from nngp_core._types import Array, Seed
 
 # Networks are drawn in groups with about this many values in a layer.
@@ -25,9 +25,10 @@ class FiniteKernels(NamedTuple):
 
 
 def finite_kernels(
-    network: Architecture, x: ArrayLike, width: int = 1000, networks: int = 20, rng: Seed = None
+    network: Network, x: ArrayLike, width: int = 1000, networks: int = 20, rng: Seed = None
 ) -> FiniteKernels:
     """Return the own kernel and NTK of each of `networks` random networks of this `width`."""
+    require_fully_connected(network)
     x = _checks.points("x", x)
     width, networks = _checks.count("width", width), _checks.count("networks", networks)
     (n, d), few_inputs = x.shape, 6 * len(x) < width

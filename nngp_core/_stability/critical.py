@@ -48,7 +48,7 @@ def critical_sigma_w(activation: catalogue.ActivationLike, sigma_b: float = 0.0)
 
 
 def _candidates(phi: Activation, bias: float) -> Iterator[tuple[float, bool]]:
-    """Yield each σ_w² with χ₁ = 1 at a fixed point, by rising q, and whether that point attracts."""
+    """Yield each σ_w² with χ₁ = 1 at a fixed point, by rising q, and whether it attracts."""
     if bias < SMALLEST and phi(0.0) == 0 and (slope := _slope_at(phi, SMALLEST)) > SMALLEST:
         yield 1 / slope, _attracts(phi, 1 / slope, 0.0, end=-1)
 

@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 
 from nngp_core import _checks, _memory, _recursion
 from nngp_core._activations import catalogue
-from nngp_core._network import Network
+from nngp_core._network import Network, require_fully_connected
 from nngp_core._pairs.base import Tile
 from nngp_core._stability import variance_map
 from nngp_core._types import Array
@@ -56,6 +56,7 @@ def fixed_point(network: Network, input_variance: float = 1.0) -> FixedPoint:
     >>> print(fixed_point(Network(activation="relu", sigma_w=3**0.5)))
     the variance grows without bound, so there is no fixed point
     """
+    require_fully_connected(network)
     phi, weight = network.activation, network.sigma_w * network.sigma_w
     limits = _limits(phi, network.sigma_w, network.sigma_b, input_variance)
     variance, chi = (float(value) for value in limits)
@@ -125,7 +126,7 @@ def _without_scale(network: Network, variance: float, chi: float) -> FixedPoint:
 
 
 def _merges(network: Network, variance: float) -> float | None:
-    """Return c* where the correlation map has slope 1 at 1: that is 1, unless it is the identity."""
+    """Return c* where the correlation map has slope 1 at 1: 1, unless the map is the identity."""
     moments = network.activation.moments(0.0, math.sqrt(variance))
     shared = (network.sigma_b / network.sigma_w) ** 2 + moments.mean**2
     return 1.0 if shared > variance_map.ROUNDING * moments.variance else None

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from nngp_core import _checks, _directions, _finite, _memory, _recursion, progress
 from nngp_core._errors import OutOfRangeError
-from nngp_core._network import Network
+from nngp_core._network import Network, require_fully_connected
 from nngp_core._pairs.base import Tile
 from nngp_core._types import Array, Seed
 
@@ -45,6 +45,7 @@ def propagate(network: Network, x: ArrayLike) -> Propagation:
     >>> propagate(Network(depth=2, sigma_w=2.0, sigma_b=0.0), [1.0]).variance.round(6).ravel()
     array([ 4.,  8., 16.])
     """
+    require_fully_connected(network)
     x = _checks.points("x", x)
     n, count = len(x), network.depth + 1
     _require_memory(count, n)
@@ -66,6 +67,7 @@ def propagate_finite(
 
     The output layer is given `width` units too.
     """
+    require_fully_connected(network)
     x = _checks.points("x", x)
     n, count = len(x), network.depth + 1
     _require_memory(count * _checks.count("networks", networks), n)

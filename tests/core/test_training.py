@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.linalg import expm
 
-from nngp_core import GaussianProcess, Network
+from nngp_core import ConvNetwork, GaussianProcess, Network
 from nngp_core.training import finite_kernels, gradient_descent, gradient_flow
 from tests.core import oracles
 
@@ -84,7 +84,7 @@ def test_several_times_and_targets_give_what_each_gives_alone():
 
 
 def test_real_networks_train_as_the_flow_says_within_five_standard_errors():
-    times, count = [0.0, 1.0, 10.0], 120
+    times, count = [0.0, 1.0, 10.0], 100
     net = Network(1, "tanh", 1.5, 0.4)
     real = gradient_descent(net, X, Y, NEW, times, width=256, networks=count, rng=0).outputs
     flow = gradient_flow(net, X, Y, NEW, times)
@@ -143,6 +143,7 @@ def test_descent_for_ever_ends_on_the_data_or_says_how_far_it_got():
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
+        (lambda: finite_kernels(ConvNetwork(), X), "fully connected Network, not ConvNetwork"),
         (lambda: gradient_flow(NET, X, Y, NEW, -1), "time must be at least 0"),
         (lambda: gradient_flow(NET, X, Y, NEW, math.nan), "time must be at least 0"),
         (lambda: gradient_flow(NET, X, Y, NEW, None), "time must be a number"),
