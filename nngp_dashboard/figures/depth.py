@@ -72,7 +72,7 @@ def accuracy_slice(
     return figure(
         line(weights, percent, EXPERIMENT, width=2),
         points(weights, percent, EXPERIMENT, f"the map's row at {_BIAS} = {bias:.2g}", size=11),
-        points([here[0]], [here[1]], DATA, "you", size=15),
+        points([here[0]], [here[1]], DATA, "chosen", size=15),
         title="Across the line",
         x=axis(f"weight variance {_WEIGHT}", (0, plane.corner[0])),
         y=axis("accuracy, %", (0, 102)),
@@ -129,7 +129,7 @@ def correlation_by_angle(degrees: Array, depths: Sequence[int], correlations: Ar
 def correlation_map(degrees: Array, layers: Array, correlations: Array) -> Figure:
     """Picture the correlation against the angle, with a row for each of `layers`."""
     colours = heatmap(degrees, layers, correlations, "correlation", span=(-1, 1), zsmooth=False)
-    return figure(colours, title="The same in every layer", x=_ANGLE, y=_layer_axis(layers[-1]))
+    return figure(colours, title="Correlation, layer by layer", x=_ANGLE, y=_layer_axis(layers[-1]))
 
 
 def _on_plane(colours: Trace, plane: Plane, here: Point, title: str) -> Figure:
@@ -140,11 +140,11 @@ def _on_plane(colours: Trace, plane: Plane, here: Point, title: str) -> Figure:
             line(*plane.critical.T, THEORY) | halo,
             line(*plane.critical.T, THEORY, "critical line"),
         ]
-    he = points([_HE[0]], [_HE[1]], theme.TANGENT, "He", size=20, cliponaxis=False)
+    he = points([_HE[0]], [_HE[1]], theme.TANGENT, "He init", size=20, cliponaxis=False)
     return figure(
         *traces,
         he,
-        points([here[0]], [here[1]], DATA, "you", size=13, cliponaxis=False),
+        points([here[0]], [here[1]], DATA, "chosen", size=13, cliponaxis=False),
         title=title,
         x=axis(f"weight variance {_WEIGHT}", (0, plane.corner[0])),
         y=axis(f"bias variance {_BIAS}", (0, plane.corner[1])),

@@ -49,7 +49,7 @@ def real_networks(x: Array, outputs: Array, name: str) -> Trace:
 
 
 def losses(times: Array, expected: Array, real_times: Array, real: Array, now: float) -> Figure:
-    """Picture the expected loss, and real networks' losses (times, networks), with a rule at now."""
+    """Picture the expected loss and real ones, (times, networks), with a rule at `now`."""
     top = 3 * max(expected.max(), real.max(initial=0.0), 1e-6)
     # Below the axis all the same, but a log axis has no place for 0.
     floor = top / _LOSS_RANGE**2
@@ -59,7 +59,7 @@ def losses(times: Array, expected: Array, real_times: Array, real: Array, now: f
     return figure(
         *traces,
         title="Training loss",
-        x=axis("time t", (times[0] / 1.3, times[-1] * 1.3), log=True),
+        x=axis("time t", (times[0] / 2, times[-1] * 2), log=True),
         y=axis("½ mean squared error", (top / _LOSS_RANGE, top), log=True),
         shapes=[rule(x=float(np.clip(now, times[0], times[-1])), role=DATA)],
     )

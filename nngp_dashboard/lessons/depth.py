@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from nngp_dashboard import settings as shared
 from nngp_dashboard.lesson import Lesson, Preset, View
-from nngp_dashboard.settings import ACTIVATION, KNOTS, NOISE, SEED, SIGMA_B, WIDTH
+from nngp_dashboard.settings import ACTIVATION, KNOTS, NOISE, SEED, SIGMA_B
 
 DEPTH = replace(shared.DEPTH, default=30)
 SIGMA_W = replace(shared.SIGMA_W, default=1.3)
+WIDTH = replace(shared.WIDTH, default=512)
 
 _GESTURE = "**Click or drag on the map to set both scales.**"
 
@@ -18,9 +19,9 @@ LESSON = Lesson(
         View(
             "layers",
             "Layer by layer",
-            "Each layer multiplies small squared differences by $\\chi_1$. Left of the critical line they "
-            "die out and all inputs end up alike; right of it they blow up. Only near the line "
-            "does a deep network remember its input. " + _GESTURE,
+            "Each layer multiplies small squared differences by $\\chi_1$. Left of the critical "
+            "line they die out and all inputs end up alike; right of it they blow up. Only near "
+            "the line does a deep network remember its input. " + _GESTURE,
             controls=(WIDTH, SEED),
         ),
         View(
@@ -33,9 +34,9 @@ LESSON = Lesson(
         View(
             "digits",
             "Accuracy on digits",
-            "Each cell is an infinitely wide network, fitted to handwritten digits and tested while "
-            "you watch. The critical line knows nothing of digits, yet deep networks fail once "
-            "they stray far from it into order or into chaos. " + _GESTURE,
+            "Each cell is an infinitely wide network, fitted to handwritten digits and tested "
+            "while you watch. The critical line knows nothing of digits, yet deep networks fail "
+            "once they stray far from it into order or into chaos. " + _GESTURE,
             controls=(DEPTH.up_to(100), NOISE, SEED),
         ),
     ),
@@ -55,7 +56,7 @@ LESSON = Lesson(
         Preset(
             "He's initialisation",
             "With twice the variance, ReLU keeps a signal's size for ever. Finite networks wander.",
-            {"sigma_w": 2**0.5, "sigma_b": 0.0, "depth": 100, "width": 512},
+            {"sigma_w": 2**0.5, "sigma_b": 0.0, "depth": 100},
         ),
         Preset(
             "Chaos",
@@ -99,8 +100,8 @@ process regresses on one-hot labels and picks the largest output. The map interp
 between 64 angles; the number for your own setting does not. Far from the line, the kernel's
 differences sink below the noise, or below the rounding error of float64.
 
-**In the source,** figure 10 shows ReLU failing on the exploding side too. Here it survives there,
-because the variance is carried exactly however large it grows, and a common factor does not change
-a prediction.
+**In the source,** figure 10 ties a stable ReLU network to He's initialisation. Here its accuracy
+survives on the exploding side too, because the variance is carried exactly however large it grows,
+and a common factor does not change a prediction.
 """,
 )

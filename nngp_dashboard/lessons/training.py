@@ -6,12 +6,15 @@ from dataclasses import replace
 from nngp_dashboard import settings as shared
 from nngp_dashboard.controls import Points, Slider, by_ratio
 from nngp_dashboard.lesson import Lesson, Preset, View
-from nngp_dashboard.settings import ACTIVATION, DEPTH, KNOTS, SEED, SIGMA_B, SIGMA_W, WIDTH
+from nngp_dashboard.settings import ACTIVATION, DEPTH, KNOTS, SEED
 
 EXAMPLES = ((-2.0, -0.6), (-1.1, 0.8), (0.0, -0.2), (0.9, -0.8), (2.0, 0.7))
 
-TIME = Slider("time", "Training time t", 40.0, (0.0, *by_ratio(0.01, 10_000, 10), math.inf))
+TIME = Slider("time", "Training time t", 10.0, (0.0, *by_ratio(0.01, 10_000, 10), math.inf))
 POINTS = Points("points", "Training data", None, fewest=1, most=16, bound=3.0)
+SIGMA_W = replace(shared.SIGMA_W, default=1.5)
+SIGMA_B = replace(shared.SIGMA_B, default=1.0)
+WIDTH = replace(shared.WIDTH, default=256)
 # Gradient descent has no noise model, so the posterior to compare with has none unless asked.
 NOISE = replace(shared.NOISE, default=0.0)
 
@@ -30,21 +33,21 @@ LESSON = Lesson(
         View(
             "bayes",
             "Against Bayes",
-            "Training and Bayes' rule start from one prior, and at $t = \\infty$ both fit the data. "
-            "Yet they differ between the points and beyond them, because training moves along the "
-            "neural tangent kernel and Bayes' rule along the prior's own.",
+            "Training and Bayes' rule start from one prior, and at $t = \\infty$ both fit the "
+            "data. Yet they differ between the points and beyond them, because training moves "
+            "along the neural tangent kernel and Bayes' rule along the prior's own.",
         ),
     ),
     presets=(
         Preset(
             "Wide enough to be lazy",
-            "With 2,048 tanh units the weights barely move, and real networks end inside the band.",
+            "Among 2,048 tanh units none moves far, and real networks scatter as the band says.",
             {"activation": "tanh", "sigma_w": 2.0, "sigma_b": 1.5, "width": 2048, "time": math.inf},
         ),
         Preset(
             "Too narrow for the theory",
-            "Eight ReLU units have to move their kinks to fit, and leave the band far behind.",
-            {"width": 8, "time": 1000.0},
+            "Eight ReLU units have to move their kinks to fit, which the formula knows nothing of.",
+            {"width": 8, "time": 200.0},
         ),
         Preset(
             "Training is not Bayes",

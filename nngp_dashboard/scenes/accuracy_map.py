@@ -112,7 +112,7 @@ def _accuracy(kernel: Kernel, noise: float, x: Array, labels: NDArray[np.intp]) 
 class _ByAngle:
     """A network's kernel between numbered images, one of each pair being a training image.
 
-    Inputs of one length have a kernel that depends on their angle alone. So the layers need to carry
+    Inputs of one length have a kernel that depends on their angle alone. So the layers carry
     only a few angles, not every pair of images.
     """
 

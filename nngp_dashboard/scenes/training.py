@@ -25,9 +25,9 @@ _READ_AT = 25
 _NETWORKS = 5
 _LOGGED_TIMES = np.array(TIME.stops[1:-1])
 
-# Up to this time training takes few steps, so that every slider stays quick; a later time has the
-# same networks trained to the end.
-_EARLY = 100.0
+# For this many time constants of the fastest mode, training takes about this many steps, and every
+# slider stays quick. A later time has the same networks trained to the end.
+_EARLY, _EARLY_STEPS = 100.0, 200
 _MOST_WEIGHTS = 300_000
 # The work allowed, the work above which it queues, and the most steps; work is in microseconds.
 _BUDGET, _HEAVY, _MOST_STEPS = 2e6, 0.5e6, 2000
@@ -51,8 +51,11 @@ def real(network: Network, points: Pairs, time: float, width: int, seed: int) ->
     """Return real networks' history up to this time or until work ran out; None if too large."""
     if (network.depth - 1) * width**2 > _MOST_WEIGHTS:
         return None
+    fastest = float(network.ntk.diag(_columns(points)[0]).mean())  # An upper bound.
+    horizon = _EARLY / max(fastest, 0.01)
+    horizon = horizon if time <= horizon else math.inf
     # A link may name a time between the slider's stops.
-    times = sorted({time, *(stop for stop in TIME.stops if stop <= _EARLY or time > _EARLY)})
+    times = sorted({time, *(stop for stop in TIME.stops if stop <= horizon)})
     history = _train(network, points, tuple(times), width, seed)
     return Descent(*(rows[history.time <= time] for rows in history))
 
@@ -141,7 +144,8 @@ def _train(
     units, weights = network.depth * width * len(points), (network.depth - 1) * width**2
     step = 60 * (network.depth + 1) + _NETWORKS * (0.015 * units + 0.004 * weights)
     steps = min(_MOST_STEPS, round(_BUDGET / step))
-    with heavy.job("Training real networks") if step * steps > _HEAVY else nullcontext():
+    expected = step * (steps if times[-1] == math.inf else min(steps, _EARLY_STEPS))
+    with heavy.job("Training real networks") if expected > _HEAVY else nullcontext():
         x, y = _columns(points)
         return gradient_descent(network, x, y, _GRID, times, width, _NETWORKS, seed, steps)
 
