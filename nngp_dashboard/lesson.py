@@ -79,8 +79,15 @@ class Reading:
     def __str__(self) -> str:
         if isinstance(self.value, str):
             return self.value
-        error = "" if self.error is None else f" ± {_digits(self.error, 2)}"
-        return f"{_digits(self.value, 4)}{error}{self.unit}"
+        if self.error is None:
+            return f"{_digits(self.value, 4)}{self.unit}"
+        if 1e-5 <= self.error < 100 and abs(self.value) < 1e5:
+            # Digits beyond the error's second would be noise.
+            places = 1 - math.floor(math.log10(self.error))
+            return f"{self.value:z.{places}f} ± {self.error:.{places}f}{self.unit}".replace(
+                "-", "−"
+            )
+        return f"{_digits(self.value, 4)} ± {_digits(self.error, 2)}{self.unit}"
 
 
 def _digits(number: float, count: int) -> str:

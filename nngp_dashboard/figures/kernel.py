@@ -3,12 +3,19 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nngp_dashboard.figures.primitives import Figure, Span, Trace, axis, figure, heatmap, line, rule
+from nngp_dashboard.figures.primitives import (
+    Array,
+    Figure,
+    Span,
+    Trace,
+    axis,
+    figure,
+    heatmap,
+    line,
+    rule,
+)
 from nngp_dashboard.theme import DATA, GUIDE, Role
-
-Array = NDArray[np.float64]
 
 
 def matrix(

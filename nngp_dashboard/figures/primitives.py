@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from nngp_dashboard import theme
 from nngp_dashboard.theme import Role
 
+Array: TypeAlias = NDArray[np.float64]
 Trace: TypeAlias = dict[str, Any]
 Axis: TypeAlias = dict[str, Any]
 Span: TypeAlias = tuple[float, float]

@@ -1,12 +1,10 @@
 """A Gaussian process over one input: its samples, its mean, its bands and the observations."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from nngp_dashboard.figures.primitives import Trace, band, curves, line, points
+from nngp_dashboard.figures.primitives import Array, Trace, band, curves, line, points
 from nngp_dashboard.theme import DATA, Role
-
-Array = NDArray[np.float64]
 
 
 def function_band(x: Array, mean: Array, sd: Array, role: Role) -> Trace:

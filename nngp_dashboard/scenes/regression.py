@@ -8,8 +8,7 @@ from nngp_core import GaussianProcess
 from nngp_dashboard.cache import cached
 from nngp_dashboard.controls import Pairs
 from nngp_dashboard.figures import regression as draw
-from nngp_dashboard.figures.primitives import Axis, Figure, Trace, axis, figure
-from nngp_dashboard.figures.regression import Array
+from nngp_dashboard.figures.primitives import Array, Axis, Figure, Trace, axis, figure
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.observations import Observations, Scale
 from nngp_dashboard.theme import THEORY, Role

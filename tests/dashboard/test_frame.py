@@ -97,7 +97,9 @@ def test_a_users_text_stays_text_in_markdown(text):
 @pytest.mark.parametrize(
     ("reading", "text"),
     [
-        (Reading("", 0.86912, 0.01234), "0.8691 ± 0.012"),
+        (Reading("", 0.86912, 0.01234), "0.869 ± 0.012"),
+        (Reading("", -0.0001, 0.2), "0.00 ± 0.20"),
+        (Reading("", 0.5, 0.0), "0.5 ± 0"),
         (Reading("", -1.65981e181), "−1.66 × 10<sup>181</sup>"),
         (Reading("", 50000), "50,000"),
         (Reading("", 92.42, unit="%"), "92.42%"),
