@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -44,16 +44,26 @@ def server(
     command = [sys.executable, "-m", "streamlit", "run", str(script)]
     command += [f"--server.{name}={value}" for name, value in options.items()]
     address = f"http://127.0.0.1:{port}/{base}".rstrip("/")
+    with running(command, address, environment):
+        yield address
+
+
+@contextmanager
+def running(
+    command: Sequence[str | Path],
+    address: str,
+    environment: Mapping[str, str] | None = None,
+    folder: Path = ROUTER.parent,
+) -> Iterator[None]:
+    """Run a command, and enter the block once the dashboard answers at `address`."""
     variables = {**os.environ, **(environment or {})}
-    with subprocess.Popen(
-        command, cwd=ROUTER.parent, env=variables, stdout=subprocess.DEVNULL
-    ) as process:
+    with subprocess.Popen(command, cwd=folder, env=variables, stdout=subprocess.DEVNULL) as process:
         try:
             while not _answers(f"{address}/_stcore/health"):
                 if process.poll() is not None:
                     raise RuntimeError(f"the server ended with status {process.returncode}")
                 time.sleep(0.05)
-            yield address
+            yield
         finally:
             process.kill()
 
