@@ -5,7 +5,7 @@ import streamlit as st
 
 from nngp_dashboard import page
 from nngp_dashboard.figures import depth as draw
-from nngp_dashboard.figures.primitives import Figure
+from nngp_dashboard.figures.primitives import Array, Figure
 from nngp_dashboard.gestures import picking
 from nngp_dashboard.images.sets import digits
 from nngp_dashboard.scenes import accuracy_map, depth, phases
@@ -25,7 +25,7 @@ if settings.view == "digits":
     accuracy = accuracy_map.accuracy(network, noise, seed)
     biases = draw.centres(plane.corner[1], accuracy_map.ROWS)
 
-    def show(rows: draw.Array) -> None:
+    def show(rows: Array) -> None:
         nearest = np.abs(biases[: len(rows)] - here[1]).argmin()
         critical = phases.critical_variance(network.activation, float(np.sqrt(biases[nearest])))
         across = draw.accuracy_slice(

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from nngp_dashboard import theme
 from nngp_dashboard.figures.primitives import (
+    Array,
     Axis,
     Figure,
     Trace,
@@ -21,7 +22,6 @@ from nngp_dashboard.figures.primitives import (
 )
 from nngp_dashboard.theme import DATA, EXPERIMENT, GUIDE, THEORY
 
-Array = NDArray[np.float64]
 Point = tuple[float, float]
 
 _WEIGHT, _BIAS = "σ<sub>ω</sub><sup>2</sup>", "σ<sub>β</sub><sup>2</sup>"

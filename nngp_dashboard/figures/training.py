@@ -3,13 +3,20 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nngp_dashboard.figures.primitives import Figure, Trace, axis, band, curves, figure, line, rule
+from nngp_dashboard.figures.primitives import (
+    Array,
+    Figure,
+    Trace,
+    axis,
+    band,
+    curves,
+    figure,
+    line,
+    rule,
+)
 from nngp_dashboard.figures.regression import observed
 from nngp_dashboard.theme import DATA, EXPERIMENT, TANGENT, THEORY
-
-Array = NDArray[np.float64]
 
 _TRAINED, _BAYES = "infinite width, trained", "Bayesian posterior"
 # The loss axis spans this factor.

@@ -12,7 +12,8 @@ from nngp_core import Activation, GaussianProcess, Network, progress
 from nngp_core.kernels import Kernel
 from nngp_dashboard import heavy
 from nngp_dashboard.cache import cached
-from nngp_dashboard.figures.depth import Array, Point, centres
+from nngp_dashboard.figures.depth import Point, centres
+from nngp_dashboard.figures.primitives import Array
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.scenes.depth import on_circle
 from nngp_dashboard.settings import NOISE, SEED, Settings

@@ -8,8 +8,7 @@ from nngp_core import Network, stability
 from nngp_core.experiments import sample_mean
 from nngp_dashboard.cache import cached
 from nngp_dashboard.figures import depth as draw
-from nngp_dashboard.figures.depth import Array
-from nngp_dashboard.figures.primitives import Figure
+from nngp_dashboard.figures.primitives import Array, Figure
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.scenes import phases
 from nngp_dashboard.settings import SEED, WIDTH, Settings

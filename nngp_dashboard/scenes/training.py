@@ -13,8 +13,8 @@ from nngp_dashboard import heavy
 from nngp_dashboard.cache import cached
 from nngp_dashboard.controls import Pairs
 from nngp_dashboard.figures import training as draw
-from nngp_dashboard.figures.primitives import Figure, Trace
-from nngp_dashboard.figures.training import Array, Spread
+from nngp_dashboard.figures.primitives import Array, Figure, Trace
+from nngp_dashboard.figures.training import Spread
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.lessons.training import NOISE, TIME
 from nngp_dashboard.settings import Settings
