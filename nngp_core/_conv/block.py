@@ -13,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from nngp_core import _directions, _recursion
+from nngp_core import _directions, _recursion, _threads, _tiles
 from nngp_core._compile import compiled
 from nngp_core._conv import wiring
 from nngp_core._conv.wiring import ConvArchitecture
@@ -26,6 +26,7 @@ _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 #: Taps are mixed this many at a time; taps that always read the padding fill the last pass.
 TAPS_PER_PASS = 3
+_SHARES_PER_TASK = 2**17
 
 
 class Block:
@@ -74,8 +75,7 @@ class Block:
         pairs = network.activation._pairs(layer.log_sd)
         power = 1 if self._pooled else 2
         shares, log_sd = _share(network, pairs.log_rms, self._points, len(self._points), power)
-        alphas, beta = shares[:-1, : len(log_sd)], shares[-1, : len(log_sd)]
-        both = np.stack([alphas, np.broadcast_to(beta, alphas.shape)])
+        both = np.stack(np.broadcast_arrays(shares[:-1], shares[-1]))
         yield Layer(pairs, self._by_point(both), log_sd)
 
     def pixel_tile(self, images: Tile) -> Tile:
@@ -100,35 +100,36 @@ def _share(
 
     A unit's input has the size of the members' mean over `fan_in`, in this `power`.
     """
-    count = members.shape[1]
-    # Rows that began a multiple of 4 kB apart would push each other out of the cache.
-    shares = np.empty((len(members) + 1, count + (56 - count) % 512 * (count > 4096)))
-    peak, total = _relative(log_rms, members, power, shares)
-    with np.errstate(divide="ignore"):
-        log_size = peak + (np.log(total) - math.log(fan_in)) / power
-    _, (alpha, beta, _), log_sd = _recursion.dense(network, log_size)
-    shares[:-1, :count] *= alpha / np.maximum(total, 1.0) ** (1 / power)
-    shares[-1, :count] = beta
+    reads, count = members.shape
+    shares, log_sd = np.empty((reads + 1, count)), np.empty(count)
+
+    def fill(units: slice) -> None:
+        sizes, peak, total = _relative(log_rms, members[:, units].copy(), power)
+        with np.errstate(divide="ignore"):
+            log_size = peak + (np.log(total) - math.log(fan_in)) / power
+        _, (alpha, shares[-1, units], _), log_sd[units] = _recursion.dense(network, log_size)
+        np.multiply(sizes, alpha / np.maximum(total, 1.0) ** (1 / power), out=shares[:-1, units])
+
+    _threads.run(fill, _tiles.spans(count, max(_SHARES_PER_TASK // reads, 1)))
     return shares, log_sd
 
 
 @compiled
-def _relative(log_rms: Array, members: Indices, power: int, sizes: Array) -> tuple[Array, Array]:
-    """Put each member's rms over its column's peak in `sizes`; return log peak and Σ sizeᵖᵒʷᵉʳ.
+def _relative(log_rms: Array, members: Indices, power: int) -> tuple[Array, Array, Array]:
+    """Return each member's rms over its column's peak, the log of that peak, and Σ sizeᵖᵒʷᵉʳ.
 
     So the sum is at least 1, unless every member is 0.
     """
-    count = members.shape[1]
-    peak, total = np.full(count, -np.inf), np.zeros(count)
-    for k in range(len(members)):
-        row, points = sizes[k], members[k]
+    reads, count = members.shape
+    sizes, peak, total = np.empty((reads, count)), np.full(count, -np.inf), np.zeros(count)
+    for k in range(reads):
         for j in range(count):
-            row[j] = log_rms[np.uintp(points[j])]
-            peak[j] = max(peak[j], row[j])
-    for k in range(len(members)):
-        row = sizes[k]
+            sizes[k, j] = log_rms[np.uintp(members[k, j])]
         for j in range(count):
-            size = decay(peak[j] - row[j]) if row[j] > -np.inf else 0.0
-            row[j] = size
+            peak[j] = max(peak[j], sizes[k, j])
+    for k in range(reads):
+        for j in range(count):
+            size = decay(peak[j] - sizes[k, j])
+            sizes[k, j] = size = size if sizes[k, j] > -np.inf else 0.0
             total[j] += size * size if power == 2 else size
-    return peak, total
+    return sizes, peak, total

@@ -4,6 +4,7 @@ An image's tables take hundreds of times the memory of the image, so only two bl
 a time. The two share one numbering, which is what lets identical images agree to the last bit.
 """
 
+import math
 from itertools import islice
 from typing import NamedTuple
 
@@ -21,9 +22,9 @@ from nngp_core._types import Array
 _TABLE_BYTES = 2**28
 _LARGEST_BLOCK = 1024
 # Pairs of pixels in a tile, unless one pair of images has more.
-_TILE_ENTRIES = 2**16
+_TILE_ENTRIES = 2**18
 # Flatten reads a column's tables once for each row, so its tiles need both rows and length.
-_FLATTEN_TILE = 4, 128
+_FLATTEN_TILE = 8, 128
 # Averaging that leaves less than this share of the pixels' variance has left only rounding error.
 _CANCELLED = 1e-14
 
@@ -48,7 +49,9 @@ def matrix(network: ConvArchitecture, view: View, x: ArrayLike, x2: ArrayLike | 
     _matrices.require_matrix(n, m)
     plan = _plan(network, x, reserved=8 * n * m)
     result = np.empty((n, m))
-    blocks = _tiles.pairs(n, None if symmetric else m, plan.block)
+    # A block that is only ever paired with itself may have the room of two.
+    side = n if symmetric and n <= 2 * plan.block else plan.block
+    blocks = _tiles.pairs(n, None if symmetric else m, side)
     for done, (rows, columns) in enumerate(blocks):
         with progress.part(done / len(blocks), (done + 1) / len(blocks)):
             others = None if symmetric and rows == columns else x2[columns]
@@ -78,10 +81,8 @@ class _Prepared:
 
     def __init__(self, network: ConvArchitecture, view: View, images: Array) -> None:
         self._block, self._ntk = Block(network, images), view == "ntk"
-        self._stack = []
-        for layer in self._block.layers():
-            self._stack.append(layer)
-            progress.report(0.0)
+        with progress.part(0.0, 0.0):
+            self._stack = list(self._block.layers())
         self.scale = _matrices.output_scale(view, self._stack)
 
     def carry(self, images: Tile, count: int) -> Array:
@@ -105,25 +106,33 @@ def _between(
     m = len(prepared.scale) - offset
     result = np.empty((n, m))
 
-    def compute(corner: tuple[int, int]) -> None:
-        top, left = corner
+    def compute(place: tuple[int, slice]) -> None:
+        top, columns = place
+        left = columns.start
         rows = np.arange(top, min(top + plan.rows, n))
         tile = Tile(rows, np.full(len(rows), offset + left))
-        entries = prepared.carry(tile, min(plan.columns, m - left))
+        entries = prepared.carry(tile, columns.stop - columns.start)
         entries = _matrices.restore_scale(view, prepared.scale, tile, entries)
         _matrices.store(entries, top, left, symmetric, result)
 
-    corners = [
-        (top, left)
+    places = [
+        (top, columns)
         for top in range(0, n, plan.rows)
-        for left in range(top if symmetric else 0, m, plan.columns)
+        for columns in _even_runs(top if symmetric else 0, m, plan)
     ]
-    _threads.run(compute, corners)
+    _threads.run(compute, places)
     if view != "correlation":
         return result
     with progress.part(1.0, 1.0):
         own = prepared.with_themselves(plan)
     return _normalise(result, own[:n, None], own[offset:])
+
+
+def _even_runs(start: int, stop: int, plan: _Plan) -> list[slice]:
+    """Cut a row of the matrix into tiles, without the short last one that would be slow."""
+    even = (stop - start) / math.ceil((stop - start) / plan.columns)
+    step = plan.rows * math.ceil(even / plan.rows)
+    return [slice(left, min(left + step, stop)) for left in range(start, stop, step)]
 
 
 def _normalise(entries: Array, own: Array, own2: Array) -> Array:
@@ -156,7 +165,8 @@ def _plan(network: ConvArchitecture, x: Array, reserved: int) -> _Plan:
     _memory.require(needed(1, shares), what, advice)
     # An activation's tables grow with the variance, so the brightest image is the one to try.
     brightest = x[[np.maximum(x.max(axis=(1, 2, 3)), -x.min(axis=(1, 2, 3))).argmax()]]
-    per_layer = max(layer.nbytes for layer in islice(Block(network, brightest).layers(), 3))
+    with progress.part(0.0, 0.0):
+        per_layer = max(layer.nbytes for layer in islice(Block(network, brightest).layers(), 3))
     block = min(max(_TABLE_BYTES // (2 * (network.depth + 1) * per_layer), 1), _LARGEST_BLOCK)
     while block > 1 and not _memory.fits(needed(block, per_layer)):
         block //= 2

@@ -11,59 +11,68 @@ No term is negative, and for identical patches each is exactly 0. The readout su
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from nngp_core import _matrices
+from nngp_core import _matrices, _tiles
 from nngp_core._compile import compiled
 from nngp_core._conv.block import TAPS_PER_PASS, Block
-from nngp_core._pairs.base import UNWANTED, Tile
+from nngp_core._pairs.base import UNWANTED, Pairs, Tile
 from nngp_core._recursion import Layer
 from nngp_core._types import Array, Indices
 
-#: At most this many arrays of a tile's size are alive at once, the activation's included.
-ARRAYS = 10
+#: This many arrays of a tile's size are alive at once: gap and τ, before and after a layer.
+ARRAYS = 4
+# A band of about this many entries is mixed and then activated while it is still in the cache.
+_BAND_ENTRIES = 2**15
 
 
 def carry(block: Block, stack: Sequence[Layer], images: Tile, count: int, ntk: bool) -> Array:
     """Return the kernel or the NTK over the readout's scales, for runs of `count` images."""
     tile = block.pixel_tile(images)
-    shape = len(tile.rows), count * block.partners
+    group, height, width = len(images.rows), len(tile.rows), count * block.partners
+    bands = _tiles.spans(height, group * max(_BAND_ENTRIES // (group * width), 1))
     # A shifted run may overhang its row. What it reads there belongs to the padding, where α = 0.
     margin = int(np.abs(block.shifts).max())
-    sources, offsets = block.sources, block.shifts + margin
+    padded = np.empty((2, 1 + ntk, height * width + 2 * margin))
+    padded[..., :margin] = padded[..., margin + height * width :] = 0.0
+    inner = padded[..., margin : margin + height * width].reshape(2, -1, height, width)
+    taps = (block.sources, block.shifts + margin, group)
 
-    def buffer() -> tuple[Array, Array]:
-        whole = np.empty(shape[0] * shape[1] + 2 * margin)
-        whole[:margin] = whole[len(whole) - margin :] = 0.0
-        return whole, whole[margin : len(whole) - margin].reshape(shape)
-
-    gap, spare = buffer(), buffer()
-    tangent, slope = (buffer(), np.empty(shape)) if ntk else ((UNWANTED, UNWANTED), UNWANTED)
-    tangent[1].fill(0.0)
-    _between_colours(block.colours, *tile, gap[1])
-    for layer in stack:
-        if layer.pairs:
-            layer.pairs.carry(tile, gap[1], slope)
+    _between_colours(block.colours, *tile, inner[0, 0])
+    inner[0, 1:] = 0.0
+    for depth, (convolution, following) in enumerate(pairwise(stack), 1):
+        before, after = padded[1 - depth % 2], inner[depth % 2]
+        assert following.pairs
+        for band in bands:
+            part, gap = Tile(tile.rows[band], tile.starts[band]), after[0, band]
+            _mix(convolution.shares, *taps, band.start, *part, True, before[0], gap)
             if ntk:
-                np.multiply(tangent[1], slope, out=tangent[1])
-                _matrices.rescale(layer.pairs.shrink, *tile, tangent[1])
-        if layer is stack[-1]:
-            break
-        _mix(layer.shares, sources, offsets, *tile, True, gap[0], spare[1])
-        gap, spare = spare, gap
-        if ntk:
-            _mix(layer.shares, sources, offsets, *tile, False, tangent[0], spare[1])
-            tangent, spare = spare, tangent
-            _add_correlation(gap[1], tangent[1])
+                tangent = after[1, band]
+                _mix(convolution.shares, *taps, band.start, *part, False, before[1], tangent)
+                _activate_tangent(following.pairs, part, gap, tangent)
+            else:
+                following.pairs.carry(part, gap, UNWANTED)
 
     alphas, betas = stack[-1].shares
-    sums = np.zeros((len(images.rows), shape[1]))
-    _read_out(alphas, *tile, gap[1], tangent[1], sums)
-    rows, starts = (points[: len(sums), None] for points in tile)
-    entries: Array = sums.reshape(len(sums), count, -1).sum(axis=2)
+    sums = np.zeros((group, width))
+    if ntk:
+        after[0] -= after[1]
+    _read_out(alphas, *tile, after[0], sums)
+    rows, starts = (points[:group, None] for points in tile)
+    entries: Array = sums.reshape(group, count, -1).sum(axis=2)
     entries += betas[rows] * betas[starts + block.partners * np.arange(count)]
     return entries
+
+
+def _activate_tangent(pairs: Pairs, tile: Tile, gap: Array, tangent: Array) -> None:
+    """Turn gap′ into gap_φ, and Σ α₁ₖ α₂ₖ τ_φₖ into the next τ_φ."""
+    tangent += 1 - gap
+    slope = np.empty_like(gap)
+    pairs.carry(tile, gap, slope)
+    tangent *= slope
+    _matrices.rescale(pairs.shrink, *tile, tangent)
 
 
 @compiled
@@ -82,24 +91,30 @@ def _mix(
     shares: Array,
     sources: Indices,
     offsets: Indices,
+    group: int,
+    top: int,
     rows: Indices,
     starts: Indices,
     gaps: bool,
     before: Array,
     after: Array,
 ) -> None:
-    """Set `after` to Σ α₁ₖ α₂ₖ beforeₖ, and add the other terms of gap′ if these are `gaps`."""
+    """Set `after` to Σ α₁ₖ α₂ₖ beforeₖ, and add the other terms of gap′ if these are `gaps`.
+
+    `after` is the band that begins at row `top` of a tile with `group` rows for each pixel;
+    `before` is the whole tile, flat.
+    """
     taps, pixels = sources.shape
-    images, width = len(rows) // pixels, after.shape[1]
+    width = after.shape[1]
     half, ceiling = (0.5, 2.0) if gaps else (0.0, np.inf)
     begins = np.empty(taps, np.intp)
     for r in range(len(rows)):
-        if r % images:
+        if r % group:
             begins += width
         else:
             for k in range(taps):
-                source = sources[k, r // images]
-                begins[k] = (source * images if source < pixels else r) * width + offsets[k]
+                source = sources[k, (top + r) // group]
+                begins[k] = (source * group if source < pixels else top + r) * width + offsets[k]
         i, start, total = rows[r], starts[r], after[r]
         beta, betas = shares[taps, i], shares[taps, start:]
         for j in range(width):
@@ -115,19 +130,7 @@ def _mix(
 
 
 @compiled
-def _add_correlation(gap: Array, tangent: Array) -> None:
-    for r in range(len(gap)):
-        gaps, tangents = gap[r], tangent[r]
-        for j in range(len(gaps)):
-            tangents[j] += 1 - gaps[j]
-
-
-@compiled
-def _read_out(
-    shares: Array, rows: Indices, starts: Indices, gap: Array, tangent: Array, sums: Array
-) -> None:
-    if tangent.size:
-        gap -= tangent
+def _read_out(shares: Array, rows: Indices, starts: Indices, gap: Array, sums: Array) -> None:
     for r in range(len(rows)):
         alpha, alphas, gaps, total = (
             shares[rows[r]],

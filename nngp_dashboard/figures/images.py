@@ -11,6 +11,8 @@ from nngp_dashboard.theme import Role
 
 # The room under each image for its caption, as a share of the image's longer side.
 _CAPTION = 0.4
+# Blank pixels are tinted, to show where an image's frame is.
+_PAPER = 0.07
 
 
 def measured(
@@ -44,14 +46,16 @@ def gallery(
     for index, (image, (caption, wrong)) in enumerate(zip(images, captions, strict=True)):
         row, column = divmod(index, columns)
         top, left = row * cell + (side - height) // 2, column * cell + (cell - width) // 2
-        canvas[top : top + height, left : left + width] = image / (image.max() or 1)
+        canvas[top : top + height, left : left + width] = np.interp(
+            image, (0, image.max() or 1), (_PAPER, 1)
+        )
         notes.append(
             {
                 "x": left + (width - 1) / 2,
                 "y": top + height - 0.5,
                 "yanchor": "top",
                 "text": f"<b>{caption}</b>" if wrong else caption,
-                "font": {"size": 13} | ({"color": theme.EXPERIMENT.colour} if wrong else {}),
+                "font": {"size": 14} | ({"color": theme.EXPERIMENT.colour} if wrong else {}),
                 "showarrow": False,
             }
         )

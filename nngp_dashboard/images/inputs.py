@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from nngp_dashboard.figures.primitives import Array
 
 #: How many pixels to the right a framed image can be moved.
 SHIFTS = (0, 1, 2)

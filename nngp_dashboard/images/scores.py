@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from nngp_dashboard.images.inputs import Array
+from nngp_dashboard.figures.primitives import Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Answers:
         errors: Array = np.mean((self.outputs - self.targets) ** 2, axis=1)
         return errors
 
-    def accuracy(self, among: "slice | NDArray[np.intp]" = slice(None)) -> tuple[float, float]:
+    def accuracy(self, among: slice | NDArray[np.intp] = slice(None)) -> tuple[float, float]:
         """Return the percentage of images that are right, and its binomial standard error."""
         right = self.right[among]
         share = float(right.mean())

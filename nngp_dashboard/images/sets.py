@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nngp_dashboard import idx
+from nngp_dashboard.figures.primitives import Array
 from nngp_dashboard.idx import IdxError, LabelledImages
 from nngp_dashboard.images import FOLDER_VARIABLE
 
@@ -51,7 +52,7 @@ class ImageSet:
         """The number of classes."""
         return int(max(self.train.labels.max(), self.test.labels.max())) + 1
 
-    def targets(self, labels: NDArray[np.uint8]) -> NDArray[np.float64]:
+    def targets(self, labels: NDArray[np.uint8]) -> Array:
         """Return one-hot rows with a mean of 0: for ten classes, 0.9 and −0.1."""
         return np.eye(self.classes)[labels] - 1 / self.classes
 

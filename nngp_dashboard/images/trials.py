@@ -9,8 +9,8 @@ from typing import NamedTuple
 from nngp_core import ConvNetwork, GaussianProcess, Network, Posterior, progress
 from nngp_dashboard import heavy
 from nngp_dashboard.cache import cached
+from nngp_dashboard.figures.primitives import Array
 from nngp_dashboard.images import inputs, trained
-from nngp_dashboard.images.inputs import Array
 from nngp_dashboard.images.scores import Answers
 from nngp_dashboard.images.sets import ImageSet
 

@@ -28,7 +28,7 @@ PAPER_TABLE = """
 | 10,000 | 97.71 | 97.65 | 97.45 | 97.73 |
 | 50,000 | 98.64 | 98.75 | 98.57 | 98.79 |
 
-Each entry has its own best settings. Its ReLU NNGP for 1,000 images has 20 layers,
+Each entry has its own best settings. The ReLU NNGP for 1,000 images has 20 layers,
 $\\sigma_\\omega^2 = 1.45$ and $\\sigma_\\beta^2 = 0.28$.
 """
 
@@ -55,14 +55,14 @@ LESSON = Lesson(
             "growth",
             "Size and depth",
             "More examples help the NNGP and a trained network alike. More layers change little "
-            "while the weights are near their critical scale, and do harm when they are far from "
+            "while the weights are near their critical scale, and can do harm when they are far from "
             "it.",
             controls=(SIZE, WIDTH.up_to(512), SEED),
         ),
         View(
             "doubt",
             "Doubt",
-            "The NNGP also gives each image a variance, without having seen any label. Where that "
+            "The NNGP also gives each image a variance, which no label has a part in. Where that "
             "is large, so is the error. Under each image is the NNGP's answer, with the right one "
             "added where they differ.",
             controls=(SIZE,),
@@ -84,15 +84,15 @@ LESSON = Lesson(
                 "paper": True,
                 "size": 1000,
                 "depth": 20,
-                "sigma_w": 1.204159,
-                "sigma_b": 0.52915,
+                "sigma_w": 1.2042,
+                "sigma_b": 0.5292,
                 **({"images": "folder"} if sets.folder() else {}),
             },
             source="Figure 9",
         ),
         Preset(
             "Lost in chaos",
-            "With large weights each layer pulls similar images apart, until no example helps.",
+            "With large weights each layer pulls similar images apart, and depth costs accuracy.",
             {"view": "growth", "activation": "erf", "sigma_w": 4.0, "size": 100, "width": 32},
         ),
         Preset(

@@ -8,7 +8,7 @@ import numpy as np
 
 from nngp_core import ConvNetwork, Network
 from nngp_dashboard.figures.images import counts_axis, gallery, measured
-from nngp_dashboard.figures.primitives import Figure, Trace, axis, band, figure, line, points
+from nngp_dashboard.figures.primitives import Axis, Figure, Trace, axis, band, figure, line, points
 from nngp_dashboard.images import inputs, scores, trials
 from nngp_dashboard.images.scores import Answers
 from nngp_dashboard.images.sets import ImageSet
@@ -17,9 +17,11 @@ from nngp_dashboard.theme import APPROXIMATION, EXPERIMENT, GUIDE, THEORY, Role
 
 #: Deeper networks would take too long to train while someone waits.
 DEEPEST_TRAINED = 2
+_WIDTHS = (4, 8, 16, 32, 64, 128, 256)
+_SIZES = (10, 30, 100, 300, 1000)
 _DEPTHS = (1, 2, 5, 10, 20)
 _GALLERY_SIDE = 4
-_ACCURACY = "test accuracy (%)"
+_FITTED = replace(GUIDE, symbol="circle")
 _KERNELS = {
     "dense": APPROXIMATION,
     "flatten": replace(THEORY, dash="dash", symbol="triangle-up"),
@@ -39,7 +41,7 @@ def widths(
 ) -> Iterator[Scene]:
     """Train ever wider networks, and compare them with the process."""
     limit, jitter = trials.process(network, images, size)
-    ladder = _ladder(widest, smallest=2, ratio=2)
+    ladder = _up_to(widest, _WIDTHS)
     x, ends = counts_axis("width D", ladder), (ladder[0] / 1.2, widest * 1.2)
     value, error = limit.accuracy()
     loss = float(limit.squared_errors.mean())
@@ -54,16 +56,17 @@ def widths(
             line(ends, [value] * 2, THEORY, name),
             _accuracies(done, tests, EXPERIMENT, rival),
             points(done, [run.train.accuracy()[0] for run in runs], _FITTED, "on its training set"),
-            title=f"Accuracy on {images.name}",
+            title=f"Test accuracy on {images.name}",
             x=x,
-            y=_ACCURACY,
+            y=_percent_axis([limit, *tests], at_most=40),
         )
+        losses = [test.squared_errors.mean() for test in tests]
         errors = figure(
             line(ends, [loss] * 2, THEORY, name),
-            measured(done, [test.squared_errors.mean() for test in tests], EXPERIMENT, rival),
+            measured(done, losses, EXPERIMENT, rival),
             title="Distance from the one-hot labels",
             x=x,
-            y=axis("mean squared test error", log=True),
+            y=axis("mean squared test error", (0, 1.1 * max(0.07, loss, *losses))),
         )
         readings = [_accuracy("NNGP", limit)]
         readings += [_accuracy(f"trained at width {width}", test) for test in tests[-1:]]
@@ -73,16 +76,10 @@ def widths(
 def growth(network: Network, images: ImageSet, size: int, width: int, seed: int) -> Iterator[Scene]:
     """Vary the number of training images, with a trained network alongside, and then the depth."""
     limit, jitter = trials.process(network, images, size)
-    sizes, depths = _ladder(size, smallest=10, ratio=3), sorted({*_DEPTHS, network.depth})
+    sizes, depths = _up_to(size, _SIZES), sorted({*_DEPTHS, network.depth})
     by_size = [trials.process(network, images, n).answers for n in sizes]
     by_depth = [trials.process(replace(network, depth=d), images, size).answers for d in depths]
     best = int(np.argmax([answers.right.sum() for answers in by_depth]))
-    deeper = figure(
-        _accuracies(depths, by_depth, THEORY, f"NNGP, {size:,} training images"),
-        title="More layers",
-        x=counts_axis("hidden layers L", depths),
-        y=_ACCURACY,
-    )
     readings = [
         _accuracy("NNGP", limit),
         _accuracy(f"best, at depth {depths[best]}", by_depth[best]),
@@ -92,12 +89,19 @@ def growth(network: Network, images: ImageSet, size: int, width: int, seed: int)
     for n in [None, *sizes]:
         if n:
             tests.append(trials.training(_trainable(network), images, n, width, seed).test)
+        y = _percent_axis([*by_size, *by_depth, *tests], at_most=50)
         larger = figure(
             _accuracies(sizes, by_size, THEORY, f"NNGP, {_layers(network)}"),
             _accuracies(sizes[: len(tests)], tests, EXPERIMENT, rival),
             title=f"More examples from {images.name}",
             x=counts_axis("training images", sizes),
-            y=_ACCURACY,
+            y=y,
+        )
+        deeper = figure(
+            _accuracies(depths, by_depth, THEORY, f"NNGP, {size:,} training images"),
+            title="More layers",
+            x=counts_axis("hidden layers L", depths),
+            y=y,
         )
         yield Scene([larger, deeper], readings + _setting(size, limit, jitter))
 
@@ -141,16 +145,14 @@ def shifts(network: Network, images: ImageSet, size: int, example: int) -> Itera
         legend = name if rival is network else f"convolutional, {name}"
         traces.append(_accuracies(inputs.SHIFTS, by_shift, role, legend))
         captions += [_caption(images, answers, index, f"{name}: ") for answers in by_shift]
-        readings += [_accuracy(name, by_shift[0]), _accuracy("moved by 1", by_shift[1])]
+        for label, answers in zip((name, "moved by 1"), by_shift, strict=False):
+            readings.append(Reading(label, answers.accuracy()[0], unit="%"))
         title = f"Accuracy on {len(by_shift[0].right)} test images"
         figures = [
-            figure(*traces, title=title, x=x, y=axis(_ACCURACY, (0, 103)), grow=1.5),
+            figure(*traces, title=title, x=x, y=_percent_axis(by_shift, at_most=0), grow=1.5),
             gallery(np.array(moved * len(traces)), captions, len(moved), "One image, moved"),
         ]
         yield Scene(figures, list(readings))
-
-
-_FITTED = replace(GUIDE, symbol="circle")
 
 
 def _trainable(network: Network) -> Network:
@@ -161,15 +163,20 @@ def _layers(network: Network) -> str:
     return "1 layer" if network.depth == 1 else f"{network.depth} layers"
 
 
-def _ladder(top: int, smallest: int, ratio: int) -> list[int]:
-    """Return `top`, after the steps up from `smallest` that are well below it."""
-    steps = (smallest * ratio**power for power in range(top.bit_length()))
+def _up_to(top: int, steps: Sequence[int]) -> list[int]:
+    """Return the steps that are well below `top`, and then `top`."""
     return [*(step for step in steps if 1.4 * step < top), top]
 
 
 def _accuracies(x: Sequence[int], tests: Sequence[Answers], role: Role, name: str) -> Trace:
     value, error = np.reshape([answers.accuracy() for answers in tests], (-1, 2)).T
     return measured(x, value, role, name, error)
+
+
+def _percent_axis(tests: Sequence[Answers], at_most: int) -> Axis:
+    """Return an axis up to 100 that starts at `at_most`, or lower if an accuracy needs it."""
+    lowest = min(value - error for value, error in (answers.accuracy() for answers in tests))
+    return axis("accuracy (%)", (min(at_most, max(lowest - 2, 0) // 10 * 10), 103))
 
 
 def _accuracy(label: str, answers: Answers) -> Reading:
