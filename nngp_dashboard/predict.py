@@ -57,6 +57,8 @@ def predict(
     Example: nngp predict houses.csv --target price --at new.csv --output prices.csv
     """  # noqa: E501 - the help would keep any line break
     # Imported late, so that `nngp --help` does not wait for scikit-learn.
+    from nngp_core import progress
+    from nngp_dashboard.tables import prediction
     from nngp_dashboard.tables.problem import pose
 
     with _one_line_errors():
@@ -65,13 +67,12 @@ def predict(
         if output:
             _check_output(output, [train, at] if at else [train])
         problem = pose(_read(train), target, ignore or [], classify)
-        new = _read(at) if at else None
-        if new:
-            problem.read_alike(new)  # refuse a bad file now, and not after the fit
+        # Refuse now, and not after minutes of tuning.
+        if new := _read(at) if at else None:
+            problem.read_alike(new)
+        else:
+            prediction.require_exact_fit(problem, "name the rows to predict with --at")
         _tell(problem.notes, problem.table.source)
-
-        from nngp_core import progress
-        from nngp_dashboard.tables import prediction
 
         with _solver(scheduler) as solver, _progress_bar():
             with progress.part(0.0, 0.5):

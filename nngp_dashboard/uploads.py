@@ -76,6 +76,11 @@ def ask(table: Table, name: str) -> Question:
 
 def go_ahead(label: str, rows: int, job: object) -> bool:
     """Return whether to start a job: at once if it is small, or else once a button is pressed."""
+    if rows > limits.ROWS_ON_THE_PAGE:
+        raise TableError(
+            f"This page learns from at most {limits.ROWS_ON_THE_PAGE:,} rows, and the table has "
+            f"{rows:,}; upload a sample, or use the command nngp predict"
+        )
     agreed = st.session_state.setdefault("agreed", {})
     if rows <= _QUICK_ROWS or agreed.get(label) == job:
         return True
@@ -108,6 +113,8 @@ def offer_predictions(study: Study, question: Question) -> None:
             return
         result = study.left_out(question)
     else:
+        if not go_ahead("Predict these rows", len(problem.rows), (question, file.file_id)):
+            return
         # Never in the study, which all visitors share if its table is a bundled one.
         job = (problem, file.file_id)
         if state.get("predicted", (None,))[0] != job:

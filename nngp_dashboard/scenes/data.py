@@ -13,11 +13,12 @@ from nngp_dashboard.figures.primitives import Figure
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.tables.bundled import EXAMPLES
 from nngp_dashboard.tables.comparison import NNGP, Comparison, compare
-from nngp_dashboard.tables.prediction import Fit, Predictions, predict
+from nngp_dashboard.tables.prediction import Fit, Predictions, predict, require_exact_fit
 from nngp_dashboard.tables.problem import Problem, pose
 from nngp_dashboard.tables.table import Table
 
 _QUICK_CELLS = 100_000
+_WAY_OUT = "use fewer rows, or the command nngp predict"
 
 
 class Question(NamedTuple):
@@ -44,6 +45,7 @@ class Study:
         def comparison(question: Question, seed: int) -> Comparison:
             posed = problem(question)
             with heavy.job("Tuning and fitting three models"):
+                require_exact_fit(posed, _WAY_OUT)
                 return compare(posed, seed)
 
         @cached(entries)
@@ -65,6 +67,7 @@ def example(name: str) -> Study:
 def predict_rows(problem: Problem, at: Table | None) -> Predictions:
     """Predict as `nngp predict` does, in turn with other visitors."""
     with heavy.job("Fitting to every row, and predicting"):
+        require_exact_fit(problem, _WAY_OUT)
         return predict(problem, at)
 
 

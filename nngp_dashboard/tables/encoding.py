@@ -19,6 +19,7 @@ Indices = NDArray[np.intp]
 
 MOST_LEVELS = 50
 _SHORTEST_COUNT = 10
+_COUNTER = "it counts the rows"
 _IDENTIFIER = {"id", "idx", "key", "no", "nr", "row", "serial", "unnamed", "uuid", "#"}
 _AXIS = {
     "t",
@@ -107,7 +108,7 @@ def select(columns: Sequence[Column], rows: Indices) -> tuple[list[Column], list
     reasons = {column.name: _reason_to_set_aside(column, rows) for column in columns}
     # A running number is all that a plain series has to go on.
     if all(reasons.values()):
-        reasons = {name: why for name, why in reasons.items() if why != "it counts the rows"}
+        reasons = {name: why for name, why in reasons.items() if why != _COUNTER}
     kept = [column for column in columns if not reasons.get(column.name)]
     remarks = [(name, f"set aside, because {why}") for name, why in reasons.items() if why]
     for column in kept:
@@ -157,15 +158,16 @@ def _reason_to_set_aside(column: Column, rows: Indices) -> str:
     if isinstance(column, Text):
         unique = distinct == len(values) or distinct > max(len(known) / 2, _SHORTEST_COUNT)
         return "nearly every row differs, as in names or IDs" if unique else ""
-    if column.kind == "date" or distinct < len(values) or np.any(known % 1):
+    if column.kind == "date" or distinct <= len(known) / 2 or np.any(known % 1):
         return ""
-    # "PassengerId" and "passenger_id" both end in the word "id".
+    # "PassengerId" and "passenger_id" both end in the word "id". Repeated rows repeat an ID.
     words = re.findall(r"[^\W\d_]+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", column.name).lower())
-    if words and (words[-1] in _IDENTIFIER or words == ["index"]):
+    is_named_so = words == ["index"] or _IDENTIFIER.intersection(words[-1:])
+    if words[-1:] == ["id"] or (is_named_so and distinct == len(values)):
         return "it is an ID"
-    counts_rows = len(rows) >= _SHORTEST_COUNT and np.all(np.diff(column.values) == 1)
-    is_axis = _AXIS & {word.removesuffix("s") for word in words} or 1500 < known[0] < 2100
-    return "it counts the rows" if counts_rows and not is_axis else ""
+    counts_rows = column.values[0] in (0, 1) and np.all(np.diff(column.values) == 1)
+    is_axis = _AXIS.intersection(word.removesuffix("s") for word in words)
+    return _COUNTER if counts_rows and len(rows) >= _SHORTEST_COUNT and not is_axis else ""
 
 
 def _on_levels(values: NDArray[Any]) -> list[str]:

@@ -16,6 +16,7 @@ _SUMMARY = re.compile(
     r"\b.{0,12}",
     re.IGNORECASE,
 )
+_SUBTOTAL = re.compile(r"(sub-?)?total\b", re.IGNORECASE)
 _SAMPLE = 100
 _MOST_FOOTERS = 10
 
@@ -48,7 +49,7 @@ def arrange(rows: list[Row]) -> tuple[dict[str, tuple[Cell, ...]], tuple[int, ..
     ]
     if gaps := [n for a, b in pairwise(rows[at:]) for n in range(a.number + 1, b.number)]:
         notes.append(f"Skipped {named('row', gaps)}: empty.")
-    if totals := [row.number for row in body if "total" in show(row.cells[0]).lower()[:11]]:
+    if totals := [row.number for row in body if _SUBTOTAL.match(show(row.cells[0]))]:
         notes.append(f"Kept {named('row', totals)} as data; remove any that is a subtotal.")
     if _has_values(header):
         notes.append(f"Took row {header.number} as the header, although it holds numbers.")
@@ -116,6 +117,11 @@ def _holds_values(rows: Sequence[Row], place: int) -> bool:
 def _holds_units(row: Row, below: list[Row]) -> bool:
     if len(row.cells) < 2 or _has_values(row):
         return False
+    for place, cell in enumerate(row.cells):
+        if not is_missing(cell) and any(
+            [cell] == other.cells[place : place + 1] for other in below
+        ):
+            return False  # a category, so this is data with a bad cell
     numeric = [cell for place, cell in enumerate(row.cells) if _holds_values(below, place)]
     return set(_filled(row)) == {"-"} or not all(map(is_missing, numeric))
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from nngp_core import progress
+from nngp_core import _cholesky, _memory, progress
 from nngp_core.estimators import NNGPClassifier, NNGPRegressor
 from nngp_core.solvers import Solver
 from nngp_dashboard.tables import encoding, numerals
@@ -19,6 +19,8 @@ from nngp_dashboard.tables.table import Cell, Table, show
 from nngp_dashboard.tables.writing import to_csv
 
 NNGP = NNGPRegressor | NNGPClassifier
+
+_SPARE_ROOM = 1.15
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,16 @@ class Predictions:
 def new_estimator(problem: Problem, solver: Solver | None = None) -> NNGP:
     """Return the unfitted NNGP that suits the problem's target."""
     return NNGPClassifier(solver=solver) if problem.has_classes else NNGPRegressor(solver=solver)
+
+
+def require_exact_fit(problem: Problem, advice: str) -> None:
+    """Refuse at once if the Cholesky factor has no room, where iterating would take too long."""
+    rows = len(problem.rows)
+    size = _SPARE_ROOM * _cholesky.memory_needed(np.empty((rows, len(problem.columns))))
+    try:
+        _memory.require(size, f"an exact fit to {rows:,} rows", advice)
+    except MemoryError as error:
+        raise TableError(f"{problem.table.source}: {error}") from error
 
 
 def predict(problem: Problem, at: Table | None, solver: Solver | None = None) -> Predictions:

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from nngp_core import _memory
 from nngp_core.estimators import NNGPRegressor
 from nngp_dashboard.cli import app
 from nngp_dashboard.tables.writing import to_csv
@@ -118,6 +119,13 @@ def test_bad_input_ends_with_one_line(arguments, cause):
     (line,) = result.stderr.splitlines()
     assert cause in line
     assert Path("new.csv").read_text("utf-8") == NEW
+
+
+def test_leaving_rows_out_is_refused_at_once_where_it_cannot_fit(monkeypatch):
+    monkeypatch.setattr(_memory, "available", lambda: 10**6)
+    write("train.csv", TRAIN + TRAIN.partition("\n")[2] * 99)
+    (line,) = run("train.csv --target price").stderr.splitlines()
+    assert re.search("an exact fit to 3,000 rows needs .* MB .* --at", line)
 
 
 def test_a_failed_write_leaves_the_old_output_and_nothing_else(monkeypatch):

@@ -187,6 +187,7 @@ def test_a_workbook_gives_its_dates_times_and_merged_cells():
         ("a,b\n1,2024-02-28\n2,2024-02-30\n3,2024-03-01\n", "row 3, .* is not a date"),
         (CLEAN.replace("0.5", "about 1"), "row 4, column “Größe”: “about 1” is not a number"),
         ("a,b\n1,5 kg\n2,6 kg\n3,700 g\n", "row 4, column “b”: “700 g” is not a number in “kg”"),
+        (CLEAN.replace("1234.5,3", "big,"), "row 2, column “Größe”: “big” is not a number"),
         (CLEAN.replace("0.5", "inf"), "row 4, column “Größe”: “inf” is too large"),
         (CLEAN.replace("0.5", "0,5"), "header in row 1 has 3 cells but row 4 has 4"),
         (CLEAN.replace("-85.25,", ""), "row 3 has 2;"),
