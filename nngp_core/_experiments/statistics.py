@@ -85,6 +85,8 @@ def ellipse(mean: ArrayLike, covariance: ArrayLike, radius: float = 2.0) -> Arra
     if centre.shape != (2,) or matrix.shape != (2, 2):
         shapes = f"{centre.shape} and {matrix.shape}"
         raise ValueError(f"mean and covariance must have shapes (2,) and (2, 2), not {shapes}")
+    if abs(matrix[0, 1] - matrix[1, 0]) > 1e-6 * np.abs(matrix).max():
+        raise ValueError(f"covariance must be symmetric, not {matrix.tolist()}")
     angles = np.linspace(0, 2 * math.pi, _ELLIPSE_POINTS)
     circle = _checks.non_negative("radius", radius) * np.array([np.cos(angles), np.sin(angles)])
     curve: Array = centre[:, None] + square_root(matrix) @ circle

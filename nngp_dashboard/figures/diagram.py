@@ -3,12 +3,9 @@
 from itertools import pairwise, product
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nngp_dashboard.figures.primitives import Figure, axis, figure, line, points
+from nngp_dashboard.figures.primitives import Array, Figure, axis, figure, line, points
 from nngp_dashboard.theme import BACKGROUND, DATA, EXPERIMENT, GUIDE
-
-Array = NDArray[np.float64]
 
 #: The most units that a layer is drawn with.
 DRAWN = 8

@@ -4,13 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nngp_dashboard.controls import Pairs
-from nngp_dashboard.figures.primitives import Figure, Trace, axis, band, figure, line, points, rule
+from nngp_dashboard.figures.primitives import (
+    Array,
+    Figure,
+    Trace,
+    axis,
+    band,
+    figure,
+    line,
+    points,
+    rule,
+)
 from nngp_dashboard.theme import APPROXIMATION, DATA, THEORY, Role
 
-Array = NDArray[np.float64]
 Span = tuple[float, float]
 
 # Pieces lighter than this would only crowd the labels.

@@ -1,12 +1,9 @@
 """The values that random networks take at two inputs, against each other."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nngp_dashboard.figures.primitives import Figure, Trace, axis, figure, line, points
+from nngp_dashboard.figures.primitives import Array, Figure, Trace, axis, figure, line, points
 from nngp_dashboard.theme import DATA, EXPERIMENT, GUIDE, THEORY
-
-Array = NDArray[np.float64]
 
 
 def scatter(
@@ -19,9 +16,9 @@ def scatter(
 ) -> Figure:
     """Return a square of (count, 2) `dots` under two ellipses, and any `marked` dots on top."""
     traces: list[Trace] = [
-        points(dots[:, 0], dots[:, 1], EXPERIMENT, size=6, opacity=0.5),
-        line(predicted[0], predicted[1], THEORY, "predicted", width=4),
-        line(observed[0], observed[1], EXPERIMENT, "observed", width=2.5),
+        points(dots[:, 0], dots[:, 1], EXPERIMENT, size=6, opacity=0.4),
+        line(predicted[0], predicted[1], THEORY, "predicted"),
+        line(observed[0], observed[1], EXPERIMENT, "observed"),
     ]
     if marked is not None:
         traces.append(points(marked[:, 0], marked[:, 1], DATA, size=8))

@@ -51,7 +51,7 @@ LESSON = Lesson(
             "Becoming Gaussian",
             "A narrow network's output has too sharp a peak and too heavy tails. Excess kurtosis "
             "measures that, and is 0 for a Gaussian: double the width, and it halves. **Drag "
-            "across the right-hand plot to change the width.**",
+            "across the kurtosis plot to change the width.**",
             controls=(replace(WIDTH, default=1), X),
         ),
         View(

@@ -3,15 +3,13 @@
 from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nngp_core import Network
 from nngp_core.experiments import Estimate
 from nngp_dashboard import heavy
 from nngp_dashboard.cache import cached
+from nngp_dashboard.figures.primitives import Array
 from nngp_dashboard.lesson import Reading
-
-Array = NDArray[np.float64]
 
 # About half a second's worth of hidden units, counted once for each input.
 _QUICK = 15_000_000

@@ -9,8 +9,8 @@ from scipy.special import ndtr
 from nngp_core import Activation, PiecewiseLinear
 from nngp_dashboard.controls import Pairs
 from nngp_dashboard.figures import mixture as draw
-from nngp_dashboard.figures.mixture import Array, Piece, Span
-from nngp_dashboard.figures.primitives import Figure
+from nngp_dashboard.figures.mixture import Piece, Span
+from nngp_dashboard.figures.primitives import Array, Figure
 from nngp_dashboard.lesson import Reading
 
 _BINS = 160

@@ -1,6 +1,6 @@
 """An activation's moments three ways: exact, by Monte Carlo, and by its tangent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,12 +8,11 @@ from nngp_core import Activation, Moments, SampledMoments
 from nngp_core.experiments import Estimate, sampled_covariance_with
 from nngp_dashboard.cache import cached
 from nngp_dashboard.figures.convergence import measured
-from nngp_dashboard.figures.primitives import Axis, Figure, axis, figure, line, rule
+from nngp_dashboard.figures.primitives import Array, Axis, Figure, axis, figure, line, rule
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.scenes import ensemble
-from nngp_dashboard.scenes.ensemble import Array
 from nngp_dashboard.scenes.mixture import input_span
-from nngp_dashboard.theme import APPROXIMATION, EXPERIMENT, THEORY
+from nngp_dashboard.theme import APPROXIMATION, EXPERIMENT, GUIDE, THEORY
 
 MU_LABEL, SIGMA_LABEL = "input mean μ<sub>Z</sub>", "input sd σ<sub>Z</sub>"
 #: The title and the symbol of each field of `Moments`.
@@ -23,6 +22,8 @@ NAMES = {
     "covariance": ("Covariance with the input", "cov(A, Z)"),
     "gain": ("Gain", "J"),
 }
+#: The line at the chosen input is solid here, where a dotted one is an approximation.
+CHOSEN = replace(GUIDE, dash="solid")
 _FINE, _COARSE = 160, 16
 _RHOS = np.linspace(-1, 1, 11)
 
@@ -74,6 +75,7 @@ def readings(question: Question, *fields: str) -> list[list[Reading]]:
     sampled = phi.sampled_moments(*gaussian, question.samples, question.seed)
     return [
         _three_readings(
+            NAMES[field][1],
             getattr(exact, field),
             _estimate(sampled, field),
             getattr(linearised, field),
@@ -102,7 +104,10 @@ def with_another(question: Question, rho: float) -> tuple[Figure, list[Reading]]
         rho,
     )
     return picture, _three_readings(
-        exact.covariance_with(rho * sigma), chosen, linearised.covariance_with(rho * sigma)
+        "cov(A, H)",
+        exact.covariance_with(rho * sigma),
+        chosen,
+        linearised.covariance_with(rho * sigma),
     )
 
 
@@ -132,13 +137,15 @@ def _three_ways(
         title=names[0],
         x=x,
         y=names[1],
-        shapes=[rule(x=at)],
+        shapes=[rule(x=at, role=CHOSEN)],
     )
 
 
-def _three_readings(exact: Array, sampled: Estimate, linearised: Array) -> list[Reading]:
+def _three_readings(
+    symbol: str, exact: Array, sampled: Estimate, linearised: Array
+) -> list[Reading]:
     return [
-        Reading("exact", float(exact)),
+        Reading(symbol, float(exact)),
         Reading("linearised", float(linearised)),
         ensemble.reading("Monte Carlo", sampled),
     ]

@@ -14,10 +14,18 @@ from nngp_core.experiments import (
 )
 from nngp_dashboard.cache import cached
 from nngp_dashboard.figures.diagram import DRAWN, diagram
-from nngp_dashboard.figures.primitives import Figure, band, curves, figure, line, points, rule
+from nngp_dashboard.figures.primitives import (
+    Array,
+    Figure,
+    band,
+    curves,
+    figure,
+    line,
+    points,
+    rule,
+)
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.scenes import ensemble
-from nngp_dashboard.scenes.ensemble import Array
 from nngp_dashboard.theme import DATA, EXPERIMENT, THEORY
 
 GRID = np.arange(-60, 61) / 20

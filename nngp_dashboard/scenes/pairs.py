@@ -14,10 +14,9 @@ from nngp_core.experiments import (
 )
 from nngp_dashboard.cache import cached
 from nngp_dashboard.figures import pairs as draw
-from nngp_dashboard.figures.primitives import Figure, curves, figure, points, rule
+from nngp_dashboard.figures.primitives import Array, Figure, curves, figure, points, rule
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.scenes import ensemble
-from nngp_dashboard.scenes.ensemble import Array
 from nngp_dashboard.scenes.networks import CURVES, GRID, STAGES, nearest
 from nngp_dashboard.theme import DATA, EXPERIMENT
 

@@ -8,6 +8,7 @@ from nngp_core import Activation, Moments, activation
 from nngp_core.experiments import sample_rms
 from nngp_dashboard.cache import cached
 from nngp_dashboard.figures.primitives import (
+    Array,
     Figure,
     axis,
     band,
@@ -20,9 +21,8 @@ from nngp_dashboard.figures.primitives import (
 )
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.scenes import ensemble
-from nngp_dashboard.scenes.ensemble import Array
 from nngp_dashboard.scenes.mixture import input_span
-from nngp_dashboard.scenes.moments import MU_LABEL, NAMES, SIGMA_LABEL, Question, exactly
+from nngp_dashboard.scenes.moments import CHOSEN, MU_LABEL, NAMES, SIGMA_LABEL, Question, exactly
 from nngp_dashboard.theme import APPROXIMATION, DATA, EXPERIMENT, THEORY
 
 RUNS = 40
@@ -64,18 +64,19 @@ def hard_and_smooth(name: str, mu: float, sigma: float) -> tuple[list[Figure], l
             title=title,
             x=x,
             y=y,
-            shapes=[rule(x=mu)],
+            shapes=[rule(x=mu, role=CHOSEN)],
         )
 
-    def read(true: Array, stand_in: Array) -> list[Reading]:
-        return [Reading(labels[0], float(true)), Reading("hard", float(stand_in))]
+    def read(symbol: str, true: Array, stand_in: Array) -> list[Reading]:
+        return [Reading(symbol, float(true)), Reading("hard", float(stand_in))]
 
     figures = [compare("The two functions", "z", "φ(z)", smooth(z), hard(z))]
-    readings = [read(smooth(mu), hard(mu))]
+    readings = [read("φ(μ)", smooth(mu), hard(mu))]
     for field in ("mean", "variance"):
         along = (getattr(exactly(phi, z, sigma), field) for phi in (smooth, hard))
         figures.append(compare(NAMES[field][0], MU_LABEL, NAMES[field][1], *along))
-        readings.append(read(*(getattr(phi.moments(mu, sigma), field) for phi in (smooth, hard))))
+        here = (getattr(phi.moments(mu, sigma), field) for phi in (smooth, hard))
+        readings.append(read(NAMES[field][1], *here))
     return figures, readings
 
 
@@ -102,7 +103,7 @@ def root_n(question: Question) -> tuple[list[Figure], list[Reading]]:
             title="Estimates of the mean, as samples come in",
             x=x,
             y="estimate of E[A]",
-            shapes=[rule(x=n)],
+            shapes=[rule(x=n, role=CHOSEN)],
         ),
         figure(
             line(_SIZES, law, THEORY, "σ<sub>A</sub>/√N"),
@@ -117,7 +118,7 @@ def root_n(question: Question) -> tuple[list[Figure], list[Reading]]:
             title="Their error",
             x=x,
             y=axis("root mean square error", log=True),
-            shapes=[rule(x=n)],
+            shapes=[rule(x=n, role=CHOSEN)],
         ),
     ]
     return figures, [

@@ -14,11 +14,10 @@ from nngp_core.experiments import (
 )
 from nngp_dashboard.cache import cached
 from nngp_dashboard.figures import convergence as draw
-from nngp_dashboard.figures.primitives import Figure, bars, figure, line
+from nngp_dashboard.figures.primitives import Array, Figure, bars, figure, line
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.scenes import ensemble
 from nngp_dashboard.scenes.convergence import climb
-from nngp_dashboard.scenes.ensemble import Array
 from nngp_dashboard.theme import EXPERIMENT, THEORY
 
 _NETWORKS = {1: 4096, 4: 2048, 16: 512, 64: 256, 256: 128, 1024: 64, 4096: 40}
@@ -72,7 +71,7 @@ def readings(network: Network, x: float, width: int, seed: int) -> list[Reading]
         ensemble.reading("in the histogram", sample_kurtosis(outputs), 0)
         if varies
         else Reading("in the histogram", "none: all outputs are 0"),
-        Reading("variance predicted", network.kernel.diag([x])[0]),
+        Reading("variance of the limit", network.kernel.diag([x])[0]),
         ensemble.reading("observed", sample_covariance(outputs), 0, 0),
     ]
 

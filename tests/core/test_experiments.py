@@ -186,6 +186,7 @@ SILENT = Network(sigma_b=0.0)
         (lambda: sample_covariance(np.zeros((2, 10**6))), "memory"),
         (lambda: sample_kurtosis([2.0, 2.0]), "all the samples are equal"),
         (lambda: ellipse([0, 0], np.eye(3)), "shapes"),
+        (lambda: ellipse([0, 0], [[1, 0.5], [0, 1]]), "symmetric"),
         (lambda: ellipse([0, 0], [[1, 2], [2, 1]]), "negative eigenvalue"),
         (lambda: predicted_kurtosis(SILENT, [0.0], 8), "always 0"),
         (lambda: measured_kurtosis(SILENT, [0.0], 8), "always 0"),
