@@ -32,6 +32,11 @@ def around(page: Page, links: Mapping[Page, Link]) -> Iterator[None]:
             yield
         except ValueError as error:
             st.info(escape.markdown(f"Nothing to draw here: {error}."))
+        except Exception:
+            # The presets answer the browser, which would otherwise go on waiting for this run.
+            with presets:
+                _offer_presets(run)
+            raise
     with presets:
         _offer_presets(run)
     _close(run)
