@@ -17,6 +17,7 @@ from nngp_dashboard.tables.messages import TableError
 from nngp_dashboard.tables.prediction import Predictions
 from nngp_dashboard.tables.reading import read_table
 from nngp_dashboard.tables.table import Table
+from nngp_dashboard.tables.verdict import amount
 
 # Starlette would write any upload over 1 MB to a temporary file; 0 means never.
 MultiPartParser.spool_max_size = 0
@@ -85,7 +86,7 @@ def go_ahead(label: str, rows: int, job: object) -> bool:
     if rows <= _QUICK_ROWS or agreed.get(label) == job:
         return True
     st.info(f"Ready to learn from {rows:,} rows. Check the target and the features first.")
-    st.button(label, type="primary", on_click=agreed.__setitem__, args=(label, job))
+    st.button(label, on_click=agreed.__setitem__, args=(label, job))
     return False
 
 
@@ -124,9 +125,7 @@ def offer_predictions(study: Study, question: Question) -> None:
     # Excel takes a file for UTF-8 only if it starts with the mark.
     content = result.to_csv().encode("utf-8-sig")
     label = f"Download {len(result.answers):,} predictions as CSV"
-    right.download_button(
-        label, content, "predictions.csv", "text/csv", on_click="ignore", type="primary"
-    )
+    right.download_button(label, content, "predictions.csv", "text/csv", on_click="ignore")
     left, right = st.columns([3, 2])
     with left:
         page.show(figures.ranked(result.answers, question.target, problem.has_classes), height=260)
@@ -156,7 +155,7 @@ def _preview(result: Predictions, target: str) -> dict[str, list[str]]:
     names = list(result.columns)
     return {
         name: [
-            f"{cell:.5g}" if isinstance(cell, float) else cell
+            amount(cell) if isinstance(cell, float) else cell
             for cell in result.columns[name][:_PREVIEW_ROWS]
         ]
         for name in (target if target in names else names[0], *names[-2:])

@@ -46,4 +46,5 @@ with uploads.refusals():
         st.caption(f"{example.credit}; as bundled with scikit-learn.")
         if question.target == example.target and not question.classify:
             page.snippet(snippet(example, problem, split))
-    uploads.show_notes("How the table was read", problem.notes)
+    with page.below() if example else st.container():
+        uploads.show_notes("How the table was read", problem.notes)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from nngp_dashboard import escape, theme
 from nngp_dashboard.figures.primitives import (
+    Array,
     Axis,
     Figure,
     Trace,
@@ -20,8 +21,6 @@ from nngp_dashboard.figures.primitives import (
     points,
 )
 from nngp_dashboard.theme import APPROXIMATION, DATA, EXPERIMENT, GUIDE, TANGENT, THEORY
-
-Array = NDArray[np.float64]
 
 # In the order of the comparison.
 _MODELS = {
@@ -48,8 +47,8 @@ def predicted_against_actual(actual: Array, mean: Array, sd: Array, target: str)
         line(span, span, GUIDE, width=2),
         rows,
         title="Predicted against actual",
-        x=axis(f"actual {escape.label(target)}", span),
-        y=axis("predicted", span),
+        x=axis(f"actual {escape.label(target)}", span, exponentformat="SI"),
+        y=axis("predicted", span, exponentformat="SI"),
         square=True,
     )
 
@@ -135,8 +134,9 @@ def evidence(by_depth: Mapping[int, float], chosen: int, rows: int) -> Figure:
     depths = sorted(by_depth)
     values = [by_depth[depth] for depth in depths]
     return figure(
-        line(depths, values, THEORY, "best at each depth", mode="lines+markers"),
-        points([chosen], [by_depth[chosen]], theme.DATA, "chosen", size=16),
+        line(depths, values, THEORY, "best at each depth"),
+        points(depths, values, THEORY),
+        points([chosen], [by_depth[chosen]], DATA, "chosen", size=16),
         title=f"Evidence against depth, on {rows:,} rows",
         x=axis("hidden layers L", log=True, tickvals=depths),
         y=_free_axis("log evidence"),
@@ -166,14 +166,16 @@ def _curve(
 ) -> Trace:
     """Categories have no order, so no line joins them."""
     if kind == "category":
-        return points(x, y, role, name, size=13, error=error)
+        return points(x, y, role, name, size=18 if error is not None else 11, error=error)
     return line(x, y, role, name)
 
 
 def _free_axis(title: str, kind: str = "number") -> Axis:
     """Return an axis that follows its data: from one table to the next, nothing is comparable."""
     scale = "linear" if kind == "number" else kind
-    return axis(escape.label(title), type=scale, autorange=True, automargin=True)
+    return axis(
+        escape.label(title), type=scale, autorange=True, automargin=True, exponentformat="SI"
+    )
 
 
 def _labels(values: Sequence[Any]) -> list[Any]:

@@ -48,8 +48,8 @@ LESSON = Lesson(
         View(
             "predict",
             "Predict",
-            "The NNGP now learns from every row. Upload a second file with the same feature "
-            "columns to predict it; without one, each row is predicted from all the others.",
+            "The NNGP now learns from every row. Upload a second file with the same features "
+            "to predict it; without one, each row is predicted from all the others.",
         ),
     ),
     presets=(
@@ -68,7 +68,7 @@ LESSON = Lesson(
         Preset(
             "Does depth matter?",
             "The evidence chooses the number of layers from the training rows alone.",
-            {"table": "cancer", "view": "depth"},
+            {"table": "wine", "view": "depth"},
         ),
     ),
     formulas=r"""

@@ -26,8 +26,9 @@ def on_values(errors: dict[str, Matrix], actual: Matrix, coverage: float) -> str
         sentences.append("No model beats the plain average of these rows.")
     low, high = stats.binom.interval(0.95, len(actual), 0.95)
     inside = round(coverage * len(actual))
-    judgement = "too narrow" if inside < low else "wider than needed" if inside > high else "honest"
-    sentences.append(f"The NNGP's 95% band holds {coverage:.0%} of them, so it looks {judgement}.")
+    fault = "too narrow" if inside < low else "wider than needed" if inside > high else ""
+    judgement = f"so it is {fault}" if fault else "which is within chance of 95%"
+    sentences.append(f"The NNGP's 95% band holds {coverage:.1%} of them, {judgement}.")
     return " ".join(sentences)
 
 

@@ -107,7 +107,7 @@ def test_numbers_are_classes_only_on_request():
 @pytest.mark.parametrize(
     ("ours", "coverage", "words"),
     [
-        (0.5, 0.95, ["The NNGP beats", "honest"]),
+        (0.5, 0.95, ["The NNGP beats", "within chance"]),
         (2.0, 0.8, ["The NNGP loses to the RBF GP", "too narrow"]),
         (1.001, 1.0, ["No clear winner", "behind the RBF GP", "wider than needed"]),
     ],
