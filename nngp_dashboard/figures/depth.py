@@ -135,10 +135,11 @@ def correlation_map(degrees: Array, layers: Array, correlations: Array) -> Figur
 def _on_plane(colours: Trace, plane: Plane, here: Point, title: str) -> Figure:
     traces = [colours]
     if len(plane.critical):
+        weights, biases = plane.critical.T
         halo = {"line": {"color": theme.BACKGROUND, "width": 6}, "hoverinfo": "skip"}
         traces += [
-            line(*plane.critical.T, THEORY) | halo,
-            line(*plane.critical.T, THEORY, "critical line"),
+            line(weights, biases, THEORY) | halo,
+            line(weights, biases, THEORY, "critical line"),
         ]
     he = points([_HE[0]], [_HE[1]], theme.TANGENT, "He init", size=20, cliponaxis=False)
     return figure(

@@ -129,7 +129,8 @@ class _ByAngle:
         first, second = (np.ravel(v).astype(np.intp) for v in (x, x if x2 is None else x2))
         if second.max() >= _TRAINING:
             return self(second, first).T
-        return self._table[first][:, second]
+        block: Array = self._table[first][:, second]
+        return block
 
     def diag(self, x: ArrayLike) -> Array:
         return np.full(np.shape(x)[0], self._variance)

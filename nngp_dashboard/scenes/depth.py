@@ -1,5 +1,6 @@
 """Follow a few inputs through the layers, at infinite width and in real networks."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -38,7 +39,7 @@ def by_layer(network: Network, width: int, seed: int) -> tuple[list[Figure], lis
             exact.log_variance[:, 0], real.log_variance[:, :, 0], name, limit.variance
         ),
         draw.correlation_by_layer(
-            exact.correlation[:, 0, 1:].T, np.vstack(pairs.mT), limit.correlation
+            exact.correlation[:, 0, 1:].T, np.concatenate(pairs.mT), limit.correlation
         ),
     ]
     observed = sample_mean(pairs[:, -1, 1])
@@ -66,7 +67,7 @@ def flattening(network: Network) -> tuple[list[Figure], list[Reading]]:
 
 def on_circle(angles: Array) -> Array:
     """Return inputs of mean square 1 at these angles, in radians."""
-    return np.sqrt(2) * np.column_stack([np.cos(angles), np.sin(angles)])
+    return math.sqrt(2) * np.column_stack([np.cos(angles), np.sin(angles)])
 
 
 def snippet(settings: Settings) -> str:
