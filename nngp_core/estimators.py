@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from nngp_core import _calibration, _checks, _memory, progress
 from nngp_core._errors import OutOfRangeError
@@ -113,9 +113,9 @@ class NNGPClassifier(ClassifierMixin, NetworkEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to `X`, (n, features), and labels `y`, (n,)."""
-        x, given = self._validate(X, y)
-        self.classes_, labels = _classes(given)
-        count = len(self.classes_)
+        classes, labels = _classes(column_or_1d(y, warn=True))
+        x, _ = self._validate(X, labels)
+        self.classes_, count = classes, len(classes)
         _memory.require(64 * len(x) * count, f"one-hot labels of {count:,} classes", "merge some")
         with progress.part(0.0, 0.8):
             posterior = self._fit(x, (labels[:, None] == np.arange(count)) - 0.1, one_scale=True)
@@ -161,7 +161,7 @@ def _classes(y: NDArray[Any]) -> tuple[NDArray[Any], Indices]:
         raise ValueError("y has missing labels, or labels of more than one type") from None
     # scikit-learn's check also refuses sound labels, such as bytes, so only floats go through it.
     if any(isinstance(label, float) for label in classes.tolist()):
-        check_classification_targets(y.astype(np.float64))
+        check_classification_targets(_checks.finite_array("y", y))
     return classes, positions
 
 

@@ -107,7 +107,12 @@ def test_labels_come_back_as_they_were_given(labels):
 
 @pytest.mark.parametrize(
     ("labels", "cause"),
-    [([0.5, 1.5, 2.25], "continuous"), (np.array(["a", None, "b"]), "missing")],
+    [
+        ([0.5, 1.5, 2.25], "continuous"),
+        (np.array(["a", None, "b"]), "missing"),
+        (pd.Series(["a", None, "b"], dtype="string"), "missing"),
+        ([0, np.nan, 1], "NaN"),
+    ],
 )
 def test_what_cannot_be_labels_is_refused(labels, cause):
     with pytest.raises(ValueError, match=cause):
