@@ -123,4 +123,4 @@ def _scatter(
 
 
 def _where(x: float, x2: float) -> str:
-    return f"x = {x:g}, x′ = {x2:g}".replace("-", "−")
+    return f"x = {x:g}, x′ = {x2:g}".replace("-", "−").replace(" = ", "\u00a0=\u00a0")
