@@ -1,9 +1,11 @@
 """Prepare the server's process for many visitors."""
 
+import socket
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+import psutil
 import scipy.linalg  # noqa: F401  # Loads SciPy's own BLAS, so that the limit reaches it too.
 from threadpoolctl import threadpool_limits
 
@@ -13,7 +15,20 @@ from nngp_core import Network
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     """Hold BLAS to one thread, and load the first page's compiled code while the browser starts."""
+    _send_without_delay()
     threading.Thread(target=Network().kernel, args=([0.0, 1.0],), daemon=True).start()
     # Each visitor has a thread already, and BLAS's idle threads spin on the cores that they need.
     with threadpool_limits(1, "blas"):
         yield
+
+
+def _send_without_delay() -> None:
+    """Turn off Nagle's algorithm on the listening socket, whose connections inherit that.
+
+    Streamlit opens it in a way that makes asyncio leave the algorithm on. A page is many small
+    messages, of which all but the first would wait for an acknowledgement: 40 ms on Linux.
+    """
+    for held in psutil.Process().net_connections("tcp"):
+        if held.status == psutil.CONN_LISTEN and held.fd >= 0:  # Windows gives no descriptor.
+            with socket.fromfd(held.fd, held.family, held.type) as listener:
+                listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

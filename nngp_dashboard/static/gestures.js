@@ -109,6 +109,8 @@ export function listen(plot) {
   frame.addEventListener("pointerdown", (press) => begin(plot, press), true);
   frame.addEventListener("touchmove", (event) => plot.pressed && event.preventDefault(), { passive: false });
   frame.addEventListener("pointermove", (event) => {
+    // Plotly hears nothing of a drag, so its hover label would stay where the drag began.
+    frame.classList.toggle("dragged", Boolean(plot.pressed));
     const control = plot.area.data && plot.figure.layout.meta.edit;
     if (control) frame.classList.toggle("over", pointUnder(plot, event, currentPoints(control)) >= 0);
   });
