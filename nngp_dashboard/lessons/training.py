@@ -47,7 +47,7 @@ LESSON = Lesson(
         Preset(
             "Too narrow for the theory",
             "Eight ReLU units have to move their kinks to fit, which the formula knows nothing of.",
-            {"width": 8, "time": 200.0},
+            {"width": 8, "time": 100.0},
         ),
         Preset(
             "Training is not Bayes",
