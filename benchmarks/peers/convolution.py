@@ -24,7 +24,7 @@ def main() -> None:
     kernel = jax.jit(lambda x: kernel_fn(x, None, "nngp"))
     x = jax.numpy.asarray(np.random.default_rng(0).normal(size=(n, side, side, channels)))
     results = []
-    seconds = measure.seconds(lambda: results.append(kernel(x).block_until_ready()), repeats=3)
+    seconds = measure.seconds(lambda: results.append(kernel(x).block_until_ready()), repeats=1)
     corner = results[-1][:8, :8].tolist()
     print(json.dumps({"seconds": seconds, "memory": measure.peak_memory(), "corner": corner}))
 

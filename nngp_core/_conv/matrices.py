@@ -24,7 +24,7 @@ _LARGEST_BLOCK = 1024
 # Pairs of pixels in a tile, unless one pair of images has more.
 _TILE_ENTRIES = 2**18
 # Flatten reads a column's tables once for each row, so its tiles need both rows and length.
-_FLATTEN_TILE = 8, 128
+_FLATTEN_TILE = 8, 256
 # Averaging that leaves less than this share of the pixels' variance has left only rounding error.
 _CANCELLED = 1e-14
 
@@ -155,10 +155,10 @@ def _plan(network: ConvArchitecture, x: Array, reserved: int) -> _Plan:
         rows, columns = 1, max(1, _TILE_ENTRIES // per_pair)
 
     def needed(block: int, per_layer: int) -> int:
-        tile = min(rows, block) * min(columns, block) * per_pair
+        tile = min(rows, 2 * block) * min(columns, 2 * block) * per_pair
         # Making a layer takes about three more of its size.
         tables = 2 * block * ((network.depth + 4) * per_layer + 32 * pixels * channels)
-        return reserved + tables + 8 * recursion.ARRAYS * tile * _threads.workers()
+        return int(reserved + tables + 8 * recursion.ARRAYS * tile * _threads.workers())
 
     what = f"carrying {height:,} × {width:,} images through {network.depth:,} layers"
     shares = 8 * pixels * wiring.tap_count(network.filter_size, height, width)

@@ -25,7 +25,7 @@ from nngp_core._types import Array, Indices
 #: This many arrays of a tile's size are alive at once: gap and τ, before and after a layer.
 ARRAYS = 4
 # A band of about this many entries is mixed and then activated while it is still in the cache.
-_BAND_ENTRIES = 2**15
+_BAND_ENTRIES = 2**16
 
 
 def carry(block: Block, stack: Sequence[Layer], images: Tile, count: int, ntk: bool) -> Array:

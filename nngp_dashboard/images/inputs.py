@@ -18,12 +18,14 @@ def standardised(images: NDArray[np.uint8]) -> Array:
     x = images.reshape(len(images), -1).astype(np.float64)
     x -= x.mean(axis=1, keepdims=True)
     sd = np.sqrt(np.vecdot(x, x) / x.shape[1])[:, None]
-    return np.divide(x, sd, out=x, where=sd > 0)
+    np.divide(x, sd, out=x, where=sd > 0)
+    return x
 
 
 def reduction(images: NDArray[np.uint8]) -> int:
     """Return the side of the squares of pixels that `framed` merges into one."""
-    return math.ceil(max(images.shape[1:]) / _LONGEST_FRAMED_SIDE)
+    longest: int = max(images.shape[1:])
+    return math.ceil(longest / _LONGEST_FRAMED_SIDE)
 
 
 def framed(images: NDArray[np.uint8], shift: int = 0) -> Array:

@@ -19,8 +19,10 @@ DIGITS_TRAINING = 1_000
 _MOST_PIXELS = 32 * 32
 
 _NUMERALS = tuple(map(str, range(256)))
-_CLOTHES = ("T-shirt", "trouser", "pullover", "dress", "coat")
-_CLOTHES += ("sandal", "shirt", "sneaker", "bag", "boot")
+_CLOTHES = (
+    *("T-shirt", "trouser", "pullover", "dress", "coat"),
+    *("sandal", "shirt", "sneaker", "bag", "boot"),
+)
 # The two published sets have the same file names, so they are told apart by their first labels.
 _PUBLISHED = {
     (5, 0, 4, 1, 9, 2, 1, 3, 1, 4): (

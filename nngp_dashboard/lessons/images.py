@@ -14,7 +14,7 @@ SIZE = Slider(
     "size", "Training images", 300, (20, 50, 100, 200, 300, 500, 1000, sets.MOST_TRAINING)
 )
 FEW = Slider("conv_size", "Training images", 50, (10, 20, 30, 50, 70, 100))
-EXAMPLE = Slider("example", "Image to follow", 1, tuple(range(1, trials.SHIFTED_TESTS + 1)))
+EXAMPLE = Slider("example", "Image to follow", 4, tuple(range(1, trials.SHIFTED_TESTS + 1)))
 PAPER = Toggle("paper", "Quote the paper's table", False)
 _DEPTH = replace(DEPTH, default=2)
 
@@ -62,7 +62,7 @@ LESSON = Lesson(
         View(
             "doubt",
             "Doubt",
-            "The NNGP also gives each image a variance, which no label has a part in. Where that "
+            "The NNGP also gives each image a variance, in which labels play no part. Where that "
             "is large, so is the error. Under each image is the NNGP's answer, with the right one "
             "added where they differ.",
             controls=(SIZE,),
@@ -102,8 +102,8 @@ LESSON = Lesson(
         ),
         Preset(
             "One pixel to the right",
-            "From one example of each digit, only the average still reads a digit that has moved.",
-            {"view": "convolution", "conv_size": 10, "depth": 3},
+            "From just one example of each digit, the average still reads most that have moved.",
+            {"view": "convolution", "conv_size": 10},
         ),
     ),
     formulas=r"""
