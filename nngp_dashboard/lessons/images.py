@@ -55,8 +55,8 @@ LESSON = Lesson(
             "growth",
             "Size and depth",
             "More examples help the NNGP and a trained network alike. More layers change little "
-            "while the weights are near their critical scale, and can do harm when they are far from "
-            "it.",
+            "while the weights are near their critical scale, and can do harm when they are far "
+            "from it.",
             controls=(SIZE, WIDTH.up_to(512), SEED),
         ),
         View(
