@@ -1,0 +1,69 @@
+"""What /depth and /training claim, beyond what holds for every page."""
+
+import math
+
+import numpy as np
+import pytest
+
+from nngp_core import Network, progress
+from nngp_dashboard.figures.depth import centres
+from nngp_dashboard.lessons.training import EXAMPLES, TIME
+from nngp_dashboard.scenes import accuracy_map, phases, training
+
+
+def test_the_accuracy_map_resumes_is_exact_and_peaks_at_the_critical_line():
+    net, shown = Network(30, "erf", 1.0, 0.5), []
+    plane = phases.plane(net)
+
+    def move_a_slider(fraction, label):
+        if fraction > 0.3:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError), progress.watch(move_a_slider):
+        accuracy_map.measure(net, 0.1, 5, plane.corner, shown.append)
+    rows = accuracy_map.measure(net, 0.1, 5, plane.corner, shown.append)
+    assert [len(so_far) for so_far in shown] == [1, 2, 2, 3, 4, 5, 6, 7]
+
+    weights = centres(plane.corner[0], accuracy_map.COLUMNS)
+    sigma_b = math.sqrt(centres(plane.corner[1], accuracy_map.ROWS)[1])
+    cells = [Network(30, "erf", math.sqrt(weight), sigma_b) for weight in weights[::3]]
+    exact = [accuracy_map.accuracy(cell, 0.1, 5) for cell in cells]
+    assert rows[1, ::3] == pytest.approx(exact, abs=0.4)  # One image.
+    on_the_line = np.abs(weights - phases.critical_variance(net.activation, sigma_b)).argmin()
+    assert rows[1, on_the_line] > 85
+    assert max(rows[1, 0], rows[1, -1]) < 50
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ({"sigma_w": "1.74"}, "Variance grows without bound"),
+        ({"sigma_w": "4", "depth": "1000", "activation": "abs"}, "Variance grows without bound"),
+        ({"sigma_w": "0", "sigma_b": "0"}, "no signal in any layer"),
+        ({"activation": "gelu", "sigma_b": "0.1"}, "none at this σ"),
+    ],
+)
+def test_depth_says_what_does_not_exist(open_page, query, words):
+    screen = open_page("depth", query | {"width": "8"})
+    titles = [figure["layout"]["title"]["text"] for figure in screen.figures]
+    texts = [reading["text"] for reading in screen.readings]
+    assert words in " ".join([*titles, *texts, *screen.sentences])
+
+
+def test_dragging_the_time_trains_twice_at_most_and_the_same_networks(monkeypatch):
+    runs, descend = [], training.gradient_descent
+    monkeypatch.setattr(
+        training, "gradient_descent", lambda *args: runs.append(descend(*args)) or runs[-1]
+    )
+    net = Network(1, "tanh", 2.0, 1.0)
+    reached = [training.real(net, EXAMPLES, time, 32, 7).time[-1] for time in TIME.stops]
+    early, whole = runs
+    assert early.time[-1] < whole.time[-1]
+    assert reached == [min(time, whole.time[-1]) for time in TIME.stops]
+    assert (early.outputs == whole.outputs[: len(early.time)]).all()
+
+
+def test_networks_too_large_to_train_leave_the_theory_and_a_sentence(open_page):
+    screen = open_page("training", {"depth": "4", "width": "4096"})
+    assert len(screen.figures) == 2
+    assert "choose a width of at most 316" in screen.sentences[0]
