@@ -6,7 +6,7 @@ from dataclasses import replace
 from nngp_dashboard import settings as shared
 from nngp_dashboard.controls import Points, Slider, by_ratio
 from nngp_dashboard.lesson import Lesson, Preset, View
-from nngp_dashboard.settings import ACTIVATION, DEPTH, KNOTS, SEED
+from nngp_dashboard.settings import ACTIVATION, DEPTH, KNOTS, SEED, WIDTH
 
 EXAMPLES = ((-2.0, -0.6), (-1.1, 0.8), (0.0, -0.2), (0.9, -0.8), (2.0, 0.7))
 
@@ -14,7 +14,6 @@ TIME = Slider("time", "Training time t", 10.0, (0.0, *by_ratio(0.01, 10_000, 10)
 POINTS = Points("points", "Training data", None, fewest=1, most=16, bound=3.0)
 SIGMA_W = replace(shared.SIGMA_W, default=1.5)
 SIGMA_B = replace(shared.SIGMA_B, default=1.0)
-WIDTH = replace(shared.WIDTH, default=256)
 # Gradient descent has no noise model, so the posterior to compare with has none unless asked.
 NOISE = replace(shared.NOISE, default=0.0)
 

@@ -25,12 +25,12 @@ _READ_AT = 25
 _NETWORKS = 5
 _LOGGED_TIMES = np.array(TIME.stops[1:-1])
 
-# For this many time constants of the fastest mode, training takes about this many steps, and every
-# slider stays quick. A later time has the same networks trained to the end.
-_EARLY, _EARLY_STEPS = 100.0, 200
+# Networks are trained to the first of these horizons, in time constants of the fastest mode, that
+# covers the time asked for. So an early time is quick, and dragging the time seldom trains again.
+_HORIZONS = (100.0, 300.0, math.inf)
 _MOST_WEIGHTS = 300_000
 # The work allowed, the work above which it queues, and the most steps; work is in microseconds.
-_BUDGET, _HEAVY, _MOST_STEPS = 2e6, 0.5e6, 2000
+_BUDGET, _HEAVY, _MOST_STEPS = 2e6, 0.15e6, 2000
 
 
 @cached(64)
@@ -52,11 +52,11 @@ def real(network: Network, points: Pairs, time: float, width: int, seed: int) ->
     if (network.depth - 1) * width**2 > _MOST_WEIGHTS:
         return None
     fastest = float(network.ntk.diag(_columns(points)[0]).mean())  # An upper bound.
-    horizon = _EARLY / max(fastest, 0.01)
-    horizon = horizon if time <= horizon else math.inf
+    constant = 1 / max(fastest, 0.01)
+    horizon = next(horizon for horizon in _HORIZONS if time <= horizon * constant)
     # A link may name a time between the slider's stops.
-    times = sorted({time, *(stop for stop in TIME.stops if stop <= horizon)})
-    history = _train(network, points, tuple(times), width, seed)
+    times = sorted({time, *(stop for stop in TIME.stops if stop <= horizon * constant)})
+    history = _train(network, points, tuple(times), horizon, width, seed)
     return Descent(*(rows[history.time <= time] for rows in history))
 
 
@@ -139,12 +139,12 @@ print("Bayesian sd", np.sqrt(posterior.variance(at)[0]))
 
 @cached(64)
 def _train(
-    network: Network, points: Pairs, times: tuple[float, ...], width: int, seed: int
+    network: Network, points: Pairs, times: tuple[float, ...], horizon: float, width: int, seed: int
 ) -> Descent:
     units, weights = network.depth * width * len(points), (network.depth - 1) * width**2
     step = 60 * (network.depth + 1) + _NETWORKS * (0.015 * units + 0.004 * weights)
     steps = min(_MOST_STEPS, round(_BUDGET / step))
-    expected = step * (steps if times[-1] == math.inf else min(steps, _EARLY_STEPS))
+    expected = step * min(steps, 100 + horizon)  # About a step for each time constant.
     with heavy.job("Training real networks") if expected > _HEAVY else nullcontext():
         x, y = _columns(points)
         return gradient_descent(network, x, y, _GRID, times, width, _NETWORKS, seed, steps)

@@ -50,15 +50,15 @@ def test_depth_says_what_does_not_exist(open_page, query, words):
     assert words in " ".join([*titles, *texts, *screen.sentences])
 
 
-def test_dragging_the_time_trains_twice_at_most_and_the_same_networks(monkeypatch):
+def test_dragging_the_time_trains_once_for_each_horizon_and_the_same_networks(monkeypatch):
     runs, descend = [], training.gradient_descent
     monkeypatch.setattr(
         training, "gradient_descent", lambda *args: runs.append(descend(*args)) or runs[-1]
     )
     net = Network(1, "tanh", 2.0, 1.0)
     reached = [training.real(net, EXAMPLES, time, 32, 7).time[-1] for time in TIME.stops]
-    early, whole = runs
-    assert early.time[-1] < whole.time[-1]
+    early, later, whole = runs
+    assert early.time[-1] < later.time[-1] < whole.time[-1]
     assert reached == [min(time, whole.time[-1]) for time in TIME.stops]
     assert (early.outputs == whole.outputs[: len(early.time)]).all()
 
