@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from nngp_core import progress
-from nngp_dashboard import browser, escape, visit
+from nngp_dashboard import browser, escape, turns, visit
 
 _PATIENCE = 0.4
 _REDRAW = 0.15
@@ -27,11 +27,12 @@ def watching() -> Iterator[None]:
 
     def draw(fraction: float, label: str) -> None:
         nonlocal due
+        give_way()
         if (now := time.monotonic()) >= due:
             due = now + _REDRAW
             slot.progress(min(max(fraction, 0.0), 1.0), escape.markdown(label or "Computing"))
 
-    with progress.watch(draw):
+    with turns.taken() as give_way, progress.watch(draw):
         yield
     slot.empty()
 

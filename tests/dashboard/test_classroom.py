@@ -1,0 +1,78 @@
+"""Several real sessions on one real server."""
+
+import asyncio
+from contextlib import ExitStack
+
+import psutil
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from benchmarks.classroom import HEAVY
+from nngp_core import _threads
+from nngp_dashboard import serving
+from scripts import driver
+from scripts.socket_visitor import visiting
+
+
+@pytest.fixture(scope="module")
+def served():
+    """The server's address and its process."""
+    others = set(psutil.Process().children())
+    with driver.server() as address:
+        (process,) = set(psutil.Process().children()) - others
+        yield address, process
+
+
+def hear(visitor, words):
+    assert any(words in screen.progress for screen in visitor.updates()), words
+
+
+def test_visitors_see_their_own_settings_and_add_no_threads(served):
+    address, process = served
+
+    def alone(link):
+        with visiting(address, link) as visitor:
+            return visitor.settle().of_kind("chart")
+
+    depths = range(2, 14)
+    expected = [alone(f"kernel?depth={depth}&sigma_w=2") for depth in depths]
+    before = process.num_threads()
+    with ExitStack() as room:
+        visitors = [room.enter_context(visiting(address, f"kernel?depth={d}")) for d in depths]
+        for visitor in visitors:
+            visitor.settle()
+        seen = [visitor.change({"sigma_w": "2"}).of_kind("chart") for visitor in visitors]
+        # The pool starts its threads when first needed, and the last run's may still be ending.
+        assert process.num_threads() <= before + _threads.workers() + 2
+    assert seen == expected
+    assert expected[0] != expected[1]
+
+
+def test_heavy_work_queues_says_so_blocks_nobody_else_and_ends_with_its_visitor(served):
+    address, _ = served
+    with ExitStack() as first, ExitStack() as second:
+        running = first.enter_context(visiting(address, f"{HEAVY}&seed=1"))
+        hear(running, "Drawing networks")
+        hear(second.enter_context(visiting(address, f"{HEAVY}&seed=2")), "one job ahead of yours")
+        with visiting(address, f"{HEAVY}&seed=3") as last:
+            hear(last, "2 jobs ahead of yours")
+            with visiting(address, "kernel") as light:
+                assert light.settle().of_kind("chart") != light.change({"depth": "2"}).of_kind(
+                    "chart"
+                )
+            second.close()
+            hear(last, "one job ahead of yours")
+            first.close()
+            assert any("waiting" not in screen.progress for screen in last.updates())
+    # Had the first job run to its end, its result would now come from the cache, without a bar.
+    with visiting(address, f"{HEAVY}&seed=1") as again:
+        hear(again, "Drawing networks")
+
+
+def test_the_server_holds_every_blas_to_one_thread():
+    async def while_serving():
+        async with serving.lifespan(None):
+            return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"):
+        assert asyncio.run(while_serving()) <= {1}
