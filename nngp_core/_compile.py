@@ -1,11 +1,12 @@
 """How the hot loops are compiled.
 
 Numba keeps compiled code beside the source or, if that is read-only, in the user's cache folder;
-`NUMBA_CACHE_DIR` overrides both. It notices edits only to the file that defines a function, so
-delete the `__pycache__` folders after changing an `inlined` function or a constant.
+`NUMBA_CACHE_DIR` overrides both. Its keys include the processor, so a cache can be shared safely.
 """
 
+import hashlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -16,9 +17,17 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 # every division carries a branch, and no loop that divides would vectorise.
 _FUSED = {"contract"}
 
+# Numba notices a change only in the file that defines a function, and its cache outlives an
+# upgrade. What is compiled into other files' loops therefore goes into the cached code's name.
+_SHARED = ("_compile.py", "_pairs/constants.py", "_pairs/elementary.py")
+_EDITION = hashlib.sha256(
+    b"".join(path.read_bytes() for name in _SHARED for path in Path(__file__).parent.glob(name))
+).hexdigest()[:8]
+
 
 def _jit(function: _Function, **options: Any) -> _Function:
     options |= {"nogil": True, "error_model": "numpy"}
+    function.__qualname__ += f"_{_EDITION}"
     try:
         return cast(_Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # No folder is writable: compile afresh in each process.
