@@ -1,0 +1,22 @@
+import re
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+import pytest
+
+from nngp_dashboard.catalogue import PAGES
+from nngp_dashboard.choices import Choices
+
+PLAN = (Path(__file__).parents[2] / "docs" / "lesson-plan.md").read_text("utf-8")
+LINKS = re.findall(r"\(http://localhost:8501/([\w-]*)\??([^)]*)\)", PLAN)
+
+
+def test_the_plan_visits_every_page():
+    assert {url for url, _ in LINKS} == {page.url for page in PAGES}
+
+
+@pytest.mark.parametrize(("url", "query"), LINKS)
+def test_each_link_is_understood_without_a_notice(url, query):
+    page, choices = next(page for page in PAGES if page.url == url), Choices()
+    assert choices.update(page, dict(parse_qsl(query))) == []
+    assert choices.read(page)[1] == []

@@ -1,0 +1,77 @@
+"""What programs and links may rely on is listed in `public_names.txt`, and only ever grows."""
+
+import dataclasses
+import importlib
+import inspect
+import pkgutil
+from pathlib import Path
+
+import typer
+
+import nngp_core
+from nngp_dashboard import cli
+from nngp_dashboard.catalogue import PAGES
+from nngp_dashboard.controls import Choice
+
+LISTED = Path(__file__).with_name("public_names.txt")
+# Other classes are results, which callers read but never construct.
+CONSTRUCTED = {
+    *("ConvNetwork", "Network", "PiecewiseLinear", "SmoothActivation"),
+    *("Cholesky", "ConjugateGradients", "GaussianProcess", "RBF"),
+    *("NNGPClassifier", "NNGPRegressor"),
+}
+
+
+def arguments(name, function):
+    yield name
+    for position, parameter in enumerate(inspect.signature(function).parameters.values()):
+        if parameter.name != "self":
+            place = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else position
+            default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
+            yield f"{name}({place}: {parameter.name}{default})"
+
+
+def members(name, cls):
+    yield name
+    if dataclasses.is_dataclass(cls):
+        yield from (f"{name}.{f.name}" for f in dataclasses.fields(cls) if f.name[0] != "_")
+    for base in cls.__mro__:
+        for member, value in vars(base).items() if base.__module__.startswith("nngp") else ():
+            # scikit-learn adds a set_…_request to each estimator.
+            if member[0] != "_" and not member.endswith("_request"):
+                label = f"{name}.{member}"
+                yield from arguments(label, value) if inspect.isfunction(value) else [label]
+    if cls.__name__ in CONSTRUCTED:
+        yield from arguments(name, cls)
+
+
+def library():
+    found = [module.name for module in pkgutil.iter_modules(nngp_core.__path__, "nngp_core.")]
+    for path in ["nngp_core", *(path for path in found if "._" not in path)]:
+        module = importlib.import_module(path)
+        for export in module.__all__:
+            name, value = f"{path}.{export}", getattr(module, export)
+            if inspect.isclass(value):
+                yield from members(name, value)
+            else:
+                yield from arguments(name, value) if inspect.isfunction(value) else [name]
+
+
+def links():
+    for page in PAGES:
+        for name, control in page.lesson.all_controls.items():
+            yield f"/{page.url}?{name}"
+            if isinstance(control, Choice) and name != "activation":
+                yield from (f"/{page.url}?{name}={option}" for option in control.options)
+
+
+def flags():
+    main = typer.main.get_command(cli.app)
+    for name, command in [("nngp", main), *((f"nngp {k}", c) for k, c in main.commands.items())]:
+        yield from (f"{name} {flag}" for option in command.params for flag in option.opts)
+
+
+def test_nothing_is_lost_and_nothing_is_public_by_accident():
+    listed, found = set(LISTED.read_text("utf-8").splitlines()), {*library(), *links(), *flags()}
+    assert listed - found == set(), "released names must keep working"
+    assert found - listed == set(), f"if these are meant to be public, add them to {LISTED.name}"
