@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import cholesky, solve_triangular
 
 from nngp_core import _tiles, progress
 from nngp_core._kernel import Kernel
@@ -52,7 +52,7 @@ def approximate(
     # What the factor misses acts like more noise. Without it a nearly noiseless P⁻¹ A has its
     # eigenvalues in two clusters that are far apart.
     shift = max(noise_variance + unexplained, _RESOLUTION * float(gram.trace()))
-    root = np.linalg.cholesky(gram + shift * np.eye(len(gram)))
+    root = cholesky(gram + shift * np.eye(len(gram)), lower=True)
     for columns in _tiles.spans(len(x), 8 * _tiles.SIDE):
         factor[:, columns] = solve_triangular(root, factor[:, columns], lower=True)
         progress.report(1.0)
