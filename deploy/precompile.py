@@ -1,0 +1,25 @@
+"""Run every compiled loop once, which leaves its machine code in Numba's cache."""
+
+import numpy as np
+
+from nngp_core import ACTIVATIONS, ConvNetwork, Network, activation
+
+rng = np.random.default_rng(0)
+line, images = np.linspace(-3, 3, 9), rng.normal(size=(3, 4, 4, 1))
+
+for name in ACTIVATIONS:
+    activation(name).moments(line, 1.0)
+    # Large weights and nearly equal inputs take paths of their own.
+    dense = Network(depth=3, activation=name, sigma_w=3.0)
+    for network, x in (
+        (dense, line),
+        (dense, 1 + 1e-6 * rng.normal(size=(9, 40))),
+        (ConvNetwork(activation=name, readout="flatten"), images),
+        (ConvNetwork(activation=name, readout="average"), images),
+    ):
+        for kernel in (network.kernel, network.ntk):
+            kernel(x)
+            kernel(x, x[:2])
+            kernel.diag(x)
+        network.correlation(x)
+        network.sample_finite(x, width=4, networks=2, rng=rng)

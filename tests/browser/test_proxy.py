@@ -1,0 +1,72 @@
+"""The documented nginx configuration, in front of a server with its protections on."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from scripts import driver
+
+NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+LOCATION = Path(__file__).parents[2] / "deploy" / "nginx.conf"
+# One process, which a kill ends, and no file outside its own folder.
+AROUND = """
+daemon off; master_process off; pid nginx.pid; events {{}}
+http {{
+    access_log off;
+    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
+    uwsgi_temp_path .; scgi_temp_path .;
+    server {{ listen 127.0.0.1:{port}; {location} }}
+}}
+"""
+
+
+@pytest.fixture(scope="module")
+def proxy(tmp_path_factory):
+    if NGINX is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not installed")
+    folder = tmp_path_factory.mktemp("nginx")
+    with driver.server(base="nngp") as behind:
+        port = driver.free_port()
+        location = LOCATION.read_text().replace(
+            "http://127.0.0.1:8501", behind.removesuffix("/nngp")
+        )
+        (folder / "nginx.conf").write_text(AROUND.format(port=port, location=location))
+        address = f"http://127.0.0.1:{port}/nngp"
+        with driver.running([NGINX, "-p", folder, "-c", "nginx.conf", "-e", "stderr"], address):
+            yield address
+
+
+def test_a_deep_link_its_figures_and_the_way_to_the_next_page(arrive, proxy):
+    visitor = arrive("kernel?depth=3", at=proxy)
+    tab = visitor.tab
+    assert tab.get_by_label("Hidden layers L, exact value").input_value() == "3"
+    before = visitor.figures()
+    visitor.slide("depth")
+    assert visitor.figures() != before
+    tab.mouse.click(*visitor.pixel(0, 0, -2))
+    tab.wait_for_url(f"{proxy}/kernel?depth=4&slice=-2.0")
+
+    tab.get_by_role("link", name="Next:").click()
+    visitor.settle("regression")
+    tab.wait_for_url(f"{proxy}/regression?depth=4")
+
+    tab.goto(f"{proxy}?depth=5")
+    visitor.settle("start")
+    assert tab.get_by_label("Hidden layers L, exact value").input_value() == "5"
+
+
+def test_an_upload_passes_with_its_token_and_not_without(arrive, proxy):
+    tab = arrive("data?table=own", at=proxy).tab
+    # More than the megabyte at which nginx would stop by default.
+    rows = "".join(f"{row},{'a remark ' * 20},{row % 97}\n" for row in range(7000))
+    file = {"name": "big.csv", "mimeType": "text/csv", "buffer": f"x,note,y\n{rows}".encode()}
+    with tab.expect_response("**/upload_file/**") as upload:
+        tab.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(file)
+    expect(tab.get_by_test_id("stMain")).to_contain_text("7,000 rows", timeout=60_000)
+    assert upload.value.url.startswith(proxy)
+
+    refused = tab.request.put(upload.value.url, multipart={"file": file | {"buffer": b"x\n1"}})
+    assert (refused.status, "XSRF" in refused.text()) == (403, True)
