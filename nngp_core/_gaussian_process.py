@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nngp_core import _checks, _memory, _tiles, progress
+from nngp_core import _checks, _memory, progress
 from nngp_core._errors import OutOfRangeError
 from nngp_core._kernel import Kernel
 from nngp_core._process import Process, inputs
 from nngp_core._scaled_kernel import ScaledKernel
-from nngp_core._solver_choice import Solver, choose
+from nngp_core._solvers import tiles
+from nngp_core._solvers.choice import Solver, choose
 from nngp_core._types import Array, Indices
 
 
@@ -114,7 +115,7 @@ class Posterior(Process):
         """Return var f(x), of shape (m,), never negative. It is the same for every target."""
         x = self._like_training("x", x)
         variance = np.empty(len(x))
-        for batch in _tiles.spans(len(x), self._system.batch_size):
+        for batch in tiles.spans(len(x), self._system.batch_size):
             with progress.part(batch.start / len(x), batch.stop / len(x), "Computing variances"):
                 with progress.part(0.0, 0.0):
                     variance[batch] = self._prior.variance(x[batch])
@@ -186,7 +187,7 @@ class Posterior(Process):
 
     def _precision_at(self, rows: Indices) -> Array:
         precision = np.empty(len(rows))
-        for batch in _tiles.spans(len(rows), self._system.batch_size):
+        for batch in tiles.spans(len(rows), self._system.batch_size):
             with progress.part(batch.start / len(rows), batch.stop / len(rows)):
                 units = np.equal.outer(np.arange(len(self._x)), rows[batch]).astype(float)
                 precision[batch] = np.einsum("ij,ij->j", *self._system.split(units))
@@ -198,7 +199,7 @@ class Posterior(Process):
 
     def _split(self, x: Array) -> tuple[Array, Array]:
         with progress.part(0.0, 0.2):
-            cross = _tiles.matrix(self._prior._scaled, self._x, x)
+            cross = tiles.matrix(self._prior._scaled, self._x, x)
         with progress.part(0.2, 1.0):
             return self._system.split(cross)
 

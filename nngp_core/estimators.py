@@ -8,9 +8,10 @@ from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from nngp_core import _calibration, _checks, _memory, progress
+from nngp_core import _checks, _memory, progress
 from nngp_core._errors import OutOfRangeError
-from nngp_core._network_estimator import NetworkEstimator
+from nngp_core._fitting import calibration
+from nngp_core._fitting.estimator import NetworkEstimator
 from nngp_core._types import Array, Indices
 
 __all__ = ["NNGPClassifier", "NNGPRegressor"]
@@ -124,7 +125,7 @@ class NNGPClassifier(ClassifierMixin, NetworkEstimator):  # type: ignore[misc]
             enough = 2000 if posterior.convergence is None else 256
             rows = np.random.default_rng(0).permutation(len(x))[:enough]
             scores = self._in_units(posterior.leave_one_out(rows).mean)
-            self._sharpness, self._softness = _calibration.calibrate(scores, labels[rows])
+            self._sharpness, self._softness = calibration.calibrate(scores, labels[rows])
             progress.report(1.0)
         self._fitted = True
         return self
@@ -150,7 +151,7 @@ class NNGPClassifier(ClassifierMixin, NetworkEstimator):  # type: ignore[misc]
         return self._in_units(self._posterior.mean(x))
 
     def _probabilities(self, scores: Array) -> Array:
-        return np.exp(_calibration.log_probabilities(scores, self._sharpness, self._softness))
+        return np.exp(calibration.log_probabilities(scores, self._sharpness, self._softness))
 
 
 def _classes(y: NDArray[Any]) -> tuple[NDArray[Any], Indices]:

@@ -4,8 +4,8 @@ Both give the same posterior. Without a `solver`, `condition` takes `Cholesky()`
 in the memory available, and `ConjugateGradients()` otherwise.
 """
 
-from nngp_core._cholesky import Cholesky
-from nngp_core._iterative import ConjugateGradients, ConvergenceWarning
-from nngp_core._solver_choice import Solver
+from nngp_core._solvers.choice import Solver
+from nngp_core._solvers.cholesky import Cholesky
+from nngp_core._solvers.iterative import ConjugateGradients, ConvergenceWarning
 
 __all__ = ["Cholesky", "ConjugateGradients", "ConvergenceWarning", "Solver"]

@@ -4,9 +4,9 @@ Both use the NTK parametrisation: every parameter starts as a standard normal, a
 σ_w W h / √fan-in + σ_b b. So a parameter whose σ is 0 is never trained.
 """
 
-from nngp_core._descent import Descent, gradient_descent
-from nngp_core._flow import Ensemble, gradient_flow
-from nngp_core._own_kernels import FiniteKernels, finite_kernels
+from nngp_core._training.descent import Descent, gradient_descent
+from nngp_core._training.flow import Ensemble, gradient_flow
+from nngp_core._training.own_kernels import FiniteKernels, finite_kernels
 
 __all__ = [
     "Descent",

@@ -8,8 +8,8 @@ from sklearn.linear_model import BayesianRidge, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from nngp_core._network_estimator import NetworkEstimator
-from nngp_core._tuning import Family
+from nngp_core._fitting.estimator import NetworkEstimator
+from nngp_core._fitting.tuning import Family
 from nngp_core._types import Array
 from nngp_core.estimators import NNGPClassifier, NNGPRegressor
 from nngp_core.kernels import RBF

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from nngp_core import _checks
 from nngp_core._experiments.statistics import Estimate, sample_rms
 from nngp_core._network import Network
-from nngp_core._own_kernels import finite_kernels
+from nngp_core._training.own_kernels import finite_kernels
 from nngp_core._types import Array, Seed
 
 

@@ -6,7 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from nngp_core import _cholesky, _memory, progress
+from nngp_core import _memory, progress
+from nngp_core._solvers import cholesky
 from nngp_core.estimators import NNGPClassifier, NNGPRegressor
 from nngp_core.solvers import Solver
 from nngp_dashboard.tables import encoding, numerals
@@ -72,7 +73,7 @@ def new_estimator(problem: Problem, solver: Solver | None = None) -> NNGP:
 def require_exact_fit(problem: Problem, advice: str) -> None:
     """Refuse at once if the Cholesky factor has no room, where iterating would take too long."""
     rows = len(problem.rows)
-    size = _SPARE_ROOM * _cholesky.memory_needed(np.empty((rows, len(problem.columns))))
+    size = _SPARE_ROOM * cholesky.memory_needed(np.empty((rows, len(problem.columns))))
     try:
         _memory.require(size, f"an exact fit to {rows:,} rows", advice)
     except MemoryError as error:

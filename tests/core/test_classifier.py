@@ -6,7 +6,8 @@ import pytest
 from scipy.special import softmax
 from sklearn.datasets import load_iris
 
-from nngp_core import Network, _calibration
+from nngp_core import Network
+from nngp_core._fitting import calibration
 from nngp_core.estimators import NNGPClassifier
 from nngp_core.solvers import ConjugateGradients
 
@@ -56,7 +57,7 @@ def test_calibration_recovers_the_link_that_drew_the_labels():
     honest = rng.dirichlet([4, 2, 1, 1], 4000)
     for given, truth in ((scores, softmax(6 * scores, axis=1)), (honest, honest)):
         labels = rng.multinomial(1, truth).argmax(axis=1)
-        found = _calibration.log_probabilities(given, *_calibration.calibrate(given, labels))
+        found = calibration.log_probabilities(given, *calibration.calibrate(given, labels))
         assert np.abs(np.exp(found) - truth).mean() < 0.015
 
 

@@ -10,7 +10,8 @@ import psutil
 import pytest
 from numpy.testing import assert_allclose
 
-from nngp_core import GaussianProcess, Network, _cluster, _tiles, progress
+from nngp_core import GaussianProcess, Network, progress
+from nngp_core._solvers import cluster, tiles
 from nngp_core.solvers import ConjugateGradients
 
 distributed = pytest.importorskip("distributed")
@@ -30,7 +31,7 @@ def client():
 
 @pytest.fixture(autouse=True)
 def small_tiles(monkeypatch):
-    monkeypatch.setattr(_tiles, "SIDE", 64)
+    monkeypatch.setattr(tiles, "SIDE", 64)
 
 
 def fit(client):
@@ -91,7 +92,7 @@ def test_a_worker_lost_in_mid_solve_changes_nothing(client):
 
 
 def test_a_cluster_without_workers_and_a_closed_client_are_errors_not_hangs(monkeypatch):
-    monkeypatch.setattr(_cluster, "_PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 0.1)
     with (
         distributed.Client(n_workers=0, set_as_default=False, **LOOPBACK) as empty,
         pytest.raises(ConnectionError, match="no workers"),

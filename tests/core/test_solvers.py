@@ -9,7 +9,8 @@ from numpy.testing import assert_allclose
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern, WhiteKernel
 
-from nngp_core import GaussianProcess, Network, _memory, _tiles, progress
+from nngp_core import GaussianProcess, Network, _memory, progress
+from nngp_core._solvers import tiles
 from nngp_core.kernels import RBF
 from nngp_core.solvers import Cholesky, ConjugateGradients, ConvergenceWarning
 
@@ -25,7 +26,7 @@ def data(n):
 
 @pytest.fixture(autouse=True)
 def small_tiles(monkeypatch):
-    monkeypatch.setattr(_tiles, "SIDE", 64)
+    monkeypatch.setattr(tiles, "SIDE", 64)
 
 
 @pytest.mark.parametrize("solver", SOLVERS)

@@ -6,9 +6,10 @@ from scipy.optimize import minimize
 from scipy.stats import multivariate_normal
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
-from nngp_core import GaussianProcess, Network, _tuning, progress
-from nngp_core._evidence import Evidence
-from nngp_core._tuning import Family, tune
+from nngp_core import GaussianProcess, Network, progress
+from nngp_core._fitting import tuning
+from nngp_core._fitting.evidence import Evidence
+from nngp_core._fitting.tuning import Family, tune
 from nngp_core.kernels import RBF
 
 RANGES = [(0.03, 100), (0.01, 100)]
@@ -97,8 +98,8 @@ def test_a_depth_that_overflows_is_left_out():
 
 @pytest.fixture
 def small_subsets(monkeypatch):
-    monkeypatch.setattr(_tuning, "COMPARISON_ROWS", 50)
-    monkeypatch.setattr(_tuning, "REFINEMENT_ROWS", 200)
+    monkeypatch.setattr(tuning, "COMPARISON_ROWS", 50)
+    monkeypatch.setattr(tuning, "REFINEMENT_ROWS", 200)
 
 
 @pytest.mark.usefixtures("small_subsets")

@@ -2,9 +2,10 @@
 
 from typing import TypeAlias
 
-from nngp_core import _cholesky, _iterative, _memory
-from nngp_core._cholesky import Cholesky
-from nngp_core._iterative import ConjugateGradients
+from nngp_core import _memory
+from nngp_core._solvers import cholesky, iterative
+from nngp_core._solvers.cholesky import Cholesky
+from nngp_core._solvers.iterative import ConjugateGradients
 from nngp_core._types import Array
 
 Solver: TypeAlias = Cholesky | ConjugateGradients
@@ -22,13 +23,13 @@ def choose(requested: Solver | None, x: Array) -> Solver:
             "solver must be Cholesky() or ConjugateGradients() from nngp_core.solvers, or None, "
             f"not {requested!r}"
         )
-    triangle = _cholesky.memory_needed(x)
+    triangle = cholesky.memory_needed(x)
     if _memory.fits(_MARGIN * triangle):
         return Cholesky()
     rank = ConjugateGradients().preconditioner_rank
-    while rank and not _memory.fits(_MARGIN * _iterative.memory_needed(x, rank)):
+    while rank and not _memory.fits(_MARGIN * iterative.memory_needed(x, rank)):
         rank //= 2
     # Where nothing fits, the refusal should come from the solver that asks for least.
-    if triangle < _iterative.memory_needed(x, rank):
+    if triangle < iterative.memory_needed(x, rank):
         return Cholesky()
     return ConjugateGradients(preconditioner_rank=rank)

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from nngp_core import _checks, _cluster, _krylov, _memory, _tiles, progress
+from nngp_core import _checks, _memory, progress
 from nngp_core._kernel import Kernel
-from nngp_core._preconditioner import Preconditioner, approximate
-from nngp_core._system import Convergence, System, smallest_jitter
+from nngp_core._solvers import cluster, krylov, tiles
+from nngp_core._solvers.preconditioner import Preconditioner, approximate
+from nngp_core._solvers.system import Convergence, System, smallest_jitter
 from nngp_core._types import Array
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ def memory_needed(x: Array, rank: int) -> int:
 
 
 def _batch_size(n: int) -> int:
-    return min(max(2**21 // n, _FEWEST_COLUMNS), _tiles.SIDE)
+    return min(max(2**21 // n, _FEWEST_COLUMNS), tiles.SIDE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +119,7 @@ class _Iteration:
         probes = self.preconditioner.sample(_PROBES, np.random.default_rng(0))
         run = self._run(probes, self.settings.tolerance)
         self._judge(run.residual, len(run.steps), "the log evidence")
-        estimates = len(self.x) * _krylov.mean_log_eigenvalue(run)
+        estimates = len(self.x) * krylov.mean_log_eigenvalue(run)
         error = float(estimates.std(ddof=1) / np.sqrt(_PROBES))
         return self.preconditioner.log_determinant() + float(estimates.mean()), error
 
@@ -130,15 +131,15 @@ class _Iteration:
 
     def _solve(self, b: Array, tolerance: float, purpose: str) -> tuple[Array, Convergence]:
         solution, residual, iterations = np.empty_like(b), 0.0, 0
-        for batch in _tiles.spans(b.shape[1], self.batch_size):
+        for batch in tiles.spans(b.shape[1], self.batch_size):
             with progress.part(batch.start / b.shape[1], batch.stop / b.shape[1]):
                 run = self._run(b[:, batch], tolerance)
             solution[:, batch] = run.solution
             residual, iterations = max(residual, run.residual), max(iterations, len(run.steps))
         return solution, self._judge(residual, iterations, purpose)
 
-    def _run(self, b: Array, tolerance: float) -> _krylov.Run:
-        return _krylov.solve(
+    def _run(self, b: Array, tolerance: float) -> krylov.Run:
+        return krylov.solve(
             lambda vectors: self._product(self.x, None, vectors) + self.shift * vectors,
             self.preconditioner.solve,
             b,
@@ -148,8 +149,8 @@ class _Iteration:
 
     def _product(self, x: Array, x2: Array | None, vectors: Array) -> Array:
         if self.settings.client is None:
-            return _tiles.multiply(self.kernel, x, x2, vectors)[0]
-        return _cluster.multiply(self.settings.client, self.kernel, x, x2, vectors)
+            return tiles.multiply(self.kernel, x, x2, vectors)[0]
+        return cluster.multiply(self.settings.client, self.kernel, x, x2, vectors)
 
     def _judge(self, residual: float, iterations: int, purpose: str) -> Convergence:
         converged = residual <= self.settings.tolerance

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-from nngp_core import _tiles, progress
+from nngp_core import progress
 from nngp_core._kernel import Kernel
+from nngp_core._solvers import tiles
 from nngp_core._types import Array
 
 _PIVOTS_AT_ONCE = 64
@@ -53,7 +54,7 @@ def approximate(
     # eigenvalues in two clusters that are far apart.
     shift = max(noise_variance + unexplained, _RESOLUTION * float(gram.trace()))
     root = cholesky(gram + shift * np.eye(len(gram)), lower=True)
-    for columns in _tiles.spans(len(x), 8 * _tiles.SIDE):
+    for columns in tiles.spans(len(x), 8 * tiles.SIDE):
         factor[:, columns] = solve_triangular(root, factor[:, columns], lower=True)
         progress.report(1.0)
     return Preconditioner(factor, root, shift)

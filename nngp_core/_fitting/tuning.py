@@ -14,7 +14,7 @@ import numpy as np
 from scipy.optimize import lsq_linear
 
 from nngp_core import _blas, progress
-from nngp_core._evidence import Evidence, Trial
+from nngp_core._fitting.evidence import Evidence, Trial
 from nngp_core._kernel import Kernel
 from nngp_core._types import Array, Indices
 

@@ -14,9 +14,10 @@ from typing import ClassVar
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from nngp_core import _blas, _memory, _threads, _tiles, progress
+from nngp_core import _blas, _memory, _threads, progress
 from nngp_core._kernel import Kernel
-from nngp_core._system import VANISHED, System, smallest_jitter
+from nngp_core._solvers import tiles
+from nngp_core._solvers.system import VANISHED, System, smallest_jitter
 from nngp_core._types import Array
 
 # A pivot this far below its diagonal entry is rounding error, even if it happens to be positive.
@@ -51,7 +52,7 @@ class Cholesky:
 def memory_needed(x: Array) -> int:
     """Return the bytes of the triangle, a batch of predictions and the kernel's copy of `x`."""
     n = len(x)
-    return 4 * n * n + 12 * n * min(n, _tiles.SIDE) + x.nbytes
+    return 4 * n * n + 12 * n * min(n, tiles.SIDE) + x.nbytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,7 @@ class _Factor:
 
     @property
     def batch_size(self) -> int:
-        return _tiles.SIDE
+        return tiles.SIDE
 
     def solve(self, y: Array) -> tuple[Array, None]:
         weights = y.copy()
@@ -77,7 +78,7 @@ class _Factor:
         return weights, None
 
     def predict(self, x: Array, weights: Array) -> Array:
-        return _tiles.multiply(self.kernel, x, self.x, weights)[0]
+        return tiles.multiply(self.kernel, x, self.x, weights)[0]
 
     def split(self, columns: Array) -> tuple[Array, Array]:
         _forward(self.panels, columns)
@@ -105,11 +106,11 @@ def _factorise(kernel: Kernel, x: Array, shift: float) -> list[Array] | None:
     """Return the panels of k(x, x) + shift I, or None as soon as it proves singular."""
     panels: list[Array] = []
     # Up to a tile, BLAS is better left as it is than limited and restored.
-    with _blas.single_threaded() if len(x) > _tiles.SIDE else nullcontext():
-        for rows in _tiles.spans(len(x), _tiles.SIDE):
+    with _blas.single_threaded() if len(x) > tiles.SIDE else nullcontext():
+        for rows in tiles.spans(len(x), tiles.SIDE):
             with progress.part((rows.start / len(x)) ** 3, (rows.stop / len(x)) ** 3):
                 with progress.part(0.0, 0.3):
-                    panel = _tiles.matrix(kernel, x[: rows.stop])
+                    panel = tiles.matrix(kernel, x[: rows.stop])
                 with progress.part(0.3, 1.0):
                     if not _eliminate(panels, panel, shift):
                         return None

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nngp_core import _backpropagation, _checks, _memory, progress
+from nngp_core import _checks, _memory, progress
 from nngp_core._errors import OutOfRangeError
-from nngp_core._flow import training_problem
 from nngp_core._network import Network, require_fully_connected
+from nngp_core._training import backpropagation
+from nngp_core._training.flow import training_problem
 from nngp_core._types import Array, Seed
 
 # A step is at most this share of the time so far, which keeps it close to the continuous flow,
@@ -93,7 +94,7 @@ class _Trainer:
         networks, width = size
         fans = [x.shape[1], *[width] * network.depth, 1]
         self._layers = [
-            _backpropagation.draw(network, (networks, fans[k], fans[k + 1]), generator)
+            backpropagation.draw(network, (networks, fans[k], fans[k + 1]), generator)
             for k in range(network.depth + 1)
         ]
         self._network, self._x, self._y = network, x[None], y.reshape(-1, 1)
@@ -109,7 +110,7 @@ class _Trainer:
 
     def outputs(self, x: Array) -> Array:
         """Return the (networks, m) outputs now."""
-        run = _backpropagation.forward(self._network, self._layers, x[None])
+        run = backpropagation.forward(self._network, self._layers, x[None])
         return _finite(run.outputs[..., 0])
 
     def step(self, until: float) -> None:
@@ -117,7 +118,7 @@ class _Trainer:
         constant, before = self._time_constant, self.loss
         rate = min(_SHARE * max(self.time, constant), _LONGEST * constant, until - self.time)
         seed = rate / len(self._y) * self._residual
-        for k, gradient in _backpropagation.backward(self._network, self._layers, self._run, seed):
+        for k, gradient in backpropagation.backward(self._network, self._layers, self._run, seed):
             self._layers[k].descend(self._run.units[k], gradient)
         self.time = until if rate == until - self.time else self.time + rate
         self.steps += 1
@@ -126,12 +127,12 @@ class _Trainer:
             self._measure()
 
     def _evaluate(self) -> None:
-        self._run = _backpropagation.forward(self._network, self._layers, self._x)
+        self._run = backpropagation.forward(self._network, self._layers, self._x)
         self._residual = self._run.outputs - self._y
         self.loss = _finite(np.square(self._residual).sum(axis=(1, 2)) / (2 * len(self._y)))
 
     def _measure(self) -> None:
-        ntk = _finite(_backpropagation.kernels(self._network, self._layers, self._x)[1])
+        ntk = _finite(backpropagation.kernels(self._network, self._layers, self._x)[1])
         fastest = float(np.linalg.eigvalsh(ntk).max()) / len(self._y)
         self._time_constant = 1 / fastest if fastest > 0 else math.inf
         self._measured = self.time

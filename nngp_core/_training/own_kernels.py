@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nngp_core import _backpropagation, _checks, _memory, _threads
-from nngp_core._backpropagation import Layer, SinglePass, draw
+from nngp_core import _checks, _memory, _threads
 from nngp_core._errors import OutOfRangeError
 from nngp_core._network import Network, require_fully_connected
+from nngp_core._training import backpropagation
+from nngp_core._training.backpropagation import Layer, SinglePass, draw
 from nngp_core._types import Array, Seed
 
 # Networks are drawn in groups with about this many values in a layer.
@@ -48,7 +49,7 @@ def finite_kernels(
             for own in stream.spawn(network.depth - 1)
         ]
         with np.errstate(over="ignore", invalid="ignore"):
-            kernel, ntk = _backpropagation.kernels(network, [first, *middle, last], x[None])
+            kernel, ntk = backpropagation.kernels(network, [first, *middle, last], x[None])
         if not np.isfinite(ntk).all():
             raise FloatingPointError
         return kernel, ntk

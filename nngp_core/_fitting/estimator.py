@@ -8,13 +8,15 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from nngp_core import _checks, _solver_choice, _tuning, progress
+from nngp_core import _checks, progress
 from nngp_core._activations.catalogue import ActivationLike
 from nngp_core._errors import OutOfRangeError
+from nngp_core._fitting import tuning
 from nngp_core._gaussian_process import GaussianProcess, Posterior
 from nngp_core._kernel import Kernel
 from nngp_core._network import Network
-from nngp_core._solver_choice import Solver
+from nngp_core._solvers import choice
+from nngp_core._solvers.choice import Solver
 from nngp_core._types import Array
 
 _DEPTHS = (1, 2, 4, 8, 16)
@@ -88,7 +90,7 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
         self.__dict__.pop("_posterior", None)
         fewest = 2 if self.tune else 1
         x, y = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=fewest, **options)
-        _solver_choice.choose(self.solver, x)
+        choice.choose(self.solver, x)
         return x, y
 
     def _fit(self, x: Array, y: Array, *, one_scale: bool) -> Posterior:
@@ -119,7 +121,7 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
         varying = np.flatnonzero(self._y.any(axis=0))
         if not varying.size:
             return
-        tuned = _tuning.tune(self._family(), self._x, self._y[:, varying])
+        tuned = tuning.tune(self._family(), self._x, self._y[:, varying])
         self.depth_, self._parameters = tuned.depth, tuned.parameters
         self._signal_variance, self._noise_variance = tuned.signal_variance, tuned.noise_variance
         self.depth_rows_, self.tuning_rows_ = tuned.comparison_rows, tuned.refinement_rows
@@ -129,14 +131,14 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
             self._y_scale[varying] *= tuned.spreads
             self._y[:, varying] /= tuned.spreads
 
-    def _family(self) -> _tuning.Family:
+    def _family(self) -> tuning.Family:
         """Return the kernels to choose among; the first start holds the values as given."""
 
         def make(depth: int, sigma_w: float, sigma_b: float) -> Kernel:
             return Network(depth, self._activation, sigma_w, sigma_b).kernel
 
         starts = [(self.sigma_w, self.sigma_b), *_STARTS]
-        return _tuning.Family(make, sorted({int(self.depth), *_DEPTHS}), starts, _RANGES)
+        return tuning.Family(make, sorted({int(self.depth), *_DEPTHS}), starts, _RANGES)
 
     def _prior(self) -> GaussianProcess:
         kernel = self._family().make(self.depth_, *self._parameters)

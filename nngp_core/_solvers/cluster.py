@@ -1,4 +1,4 @@
-"""The products of `_tiles` on the workers of a Dask cluster.
+"""The products of `tiles` on the workers of a Dask cluster.
 
 Workers keep nothing between products, and data reaches them as tasks rather than by `scatter`.
 So the scheduler can redo whatever a lost worker held, and a new worker joins in at once.
@@ -12,14 +12,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nngp_core import _tiles, progress
+from nngp_core import progress
 from nngp_core._kernel import Kernel
+from nngp_core._solvers import tiles
 from nngp_core._types import Array
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
-_LONGEST_SIDE = 8 * _tiles.SIDE
+_LONGEST_SIDE = 8 * tiles.SIDE
 # Dask warns about messages above 10 MB.
 _LARGEST_PIECE = 8e6
 _TASKS_PER_THREAD = 4
@@ -37,13 +38,13 @@ def multiply(client: "Client", kernel: Kernel, x: Array, x2: Array | None, right
     threads = max(1, sum(client.nthreads().values()))
     other = x if x2 is None else x2
     side = _side(len(x) * len(other), max(x[0].nbytes, right[0].nbytes), threads)
-    pairs = _tiles.pairs(len(x), None if x2 is None else len(x2), side)
+    pairs = tiles.pairs(len(x), None if x2 is None else len(x2), side)
     result = np.zeros((len(x), right.shape[1]))
     pending: deque[Future[Any]] = deque()
     sent: list[Future[Any]] = []
 
     def send(array: Array) -> "dict[int, Future[Any]]":
-        spans = _tiles.spans(len(array), side)
+        spans = tiles.spans(len(array), side)
         pieces = {span.start: client.submit(np.asarray, array[span], pure=False) for span in spans}
         sent.extend(pieces.values())
         return pieces
@@ -51,7 +52,7 @@ def multiply(client: "Client", kernel: Kernel, x: Array, x2: Array | None, right
     def submit(rows: slice, columns: slice) -> "Future[Any]":
         diagonal = x2 is None and rows == columns
         future: Future[Any] = client.submit(
-            _tiles.multiply,
+            tiles.multiply,
             kernel,
             x_pieces[rows.start],
             None if diagonal else other_pieces[columns.start],
@@ -85,7 +86,7 @@ def _side(entries: int, bytes_per_row: int, threads: int) -> int:
     """Return the side of blocks that dwarf a task's overhead and still keep every thread busy."""
     shared = math.sqrt(entries / (2 * _TASKS_PER_THREAD * threads))
     side = min(_LONGEST_SIDE, shared, _LARGEST_PIECE / bytes_per_row)
-    return _tiles.SIDE * max(1, int(side // _tiles.SIDE))
+    return tiles.SIDE * max(1, int(side // tiles.SIDE))
 
 
 def _wait(client: "Client", future: "Future[Any]", fraction: float) -> tuple[Array, Array | None]:

@@ -1,0 +1,1 @@
+"""Tuning by log evidence, and what the estimators share."""

@@ -1,0 +1,1 @@
+"""The linear algebra that conditions a Gaussian process."""
