@@ -45,9 +45,9 @@ class Choices:
                 values[name] = control.default if text is None else control.parse(text)
             except BadValueError as error:
                 values[name] = error.instead
-                shown = _brief(control.format(error.instead)) or "the default"
+                instead = _brief(control.format(error.instead)) or "the default"
                 notices.append(
-                    f"{name} must be {error} here, not “{_brief(text or '')}”. Showing {shown}."
+                    f"{name} must be {error} here, not “{_brief(text or '')}”. Showing {instead}."
                 )
         return Settings(values), notices
 

@@ -65,7 +65,7 @@ def gradient_descent(
     what = f"training {networks:,} networks of width {width:,}"
     _memory.require(size, what, "lower width or networks")
 
-    rows = []
+    rows: list[tuple[float, Array, Array]] = []
     with np.errstate(over="ignore", invalid="ignore"):
         trainer = _Trainer(network, x, y, (networks, width), _checks.generator(rng))
         for until in times:

@@ -43,7 +43,8 @@ def finite_kernels(
 
     def measure(begin: int) -> tuple[Array, Array]:
         count, stream = min(group, networks - begin), np.random.default_rng([*entropy, begin])
-        first, last = (draw(network, (count, *fans), stream) for fans in ((d, width), (width, 1)))
+        first = draw(network, (count, d, width), stream)
+        last = draw(network, (count, width, 1), stream)
         middle: list[Layer] = [
             SinglePass(network, own) if few_inputs else draw(network, (count, width, width), own)
             for own in stream.spawn(network.depth - 1)

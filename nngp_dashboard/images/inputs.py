@@ -1,4 +1,4 @@
-"""Turn grey levels into what a network reads."""
+"""What a network is given: grey levels as inputs, and the settings of the experiments."""
 
 import math
 
@@ -7,6 +7,10 @@ from numpy.typing import NDArray
 
 from nngp_dashboard.figures.primitives import Array
 
+#: That of Lee et al.: the process all but interpolates its labels.
+NOISE_VARIANCE = 1e-10
+#: How many test images are shifted.
+SHIFTED_TESTS = 150
 #: How many pixels to the right a framed image can be moved.
 SHIFTS = (0, 1, 2)
 # The average readout costs the square of the number of pixels.

@@ -1,6 +1,6 @@
 """Python that repeats what /images does, with nothing but public names."""
 
-from nngp_dashboard.images import FOLDER_VARIABLE, inputs, sets, trials
+from nngp_dashboard.images import FOLDER_VARIABLE, inputs, sets
 from nngp_dashboard.images.sets import ImageSet
 from nngp_dashboard.settings import Settings
 
@@ -42,14 +42,14 @@ def standardised(images):
 
 
 net = {settings.network_code}
-post = GaussianProcess(net.kernel, {trials.NOISE_VARIANCE}).condition(standardised(train), y)
+post = GaussianProcess(net.kernel, {inputs.NOISE_VARIANCE}).condition(standardised(train), y)
 right = post.mean(standardised(test)).argmax(axis=1) == test_labels
 print("accuracy in percent", 100 * right.mean()){unsure if doubt else ""}"""
 
 
 def convolutional(settings: Settings, images: ImageSet, size: int) -> str:
     """Return Python that prints the average readout's accuracy on images that were moved by 1."""
-    step, count = inputs.reduction(images.test.images), trials.SHIFTED_TESTS
+    step, count = inputs.reduction(images.test.images), inputs.SHIFTED_TESTS
     _, height, width = images.test.images.shape
     merge = f"""
     x = np.pad(x, [(0, 0), (0, {-height % step}), (0, {-width % step})])
@@ -63,7 +63,7 @@ def framed(x, shift):{merge if step > 1 else ""}
 
 
 net = Conv{settings.network_code.removesuffix(")")}, readout="average")
-post = GaussianProcess(net.kernel, {trials.NOISE_VARIANCE}).condition(framed(train, 0), y)
+post = GaussianProcess(net.kernel, {inputs.NOISE_VARIANCE}).condition(framed(train, 0), y)
 right = post.mean(framed(test[:{count}], 1)).argmax(axis=1) == test_labels[:{count}]
 print("accuracy in percent, moved by 1", 100 * right.mean())"""
 

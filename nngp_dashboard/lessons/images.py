@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from nngp_dashboard.controls import Choice, Slider, Toggle
-from nngp_dashboard.images import sets, trials
+from nngp_dashboard.images import inputs, sets
 from nngp_dashboard.lesson import Lesson, Preset, View
 from nngp_dashboard.settings import ACTIVATION, DEPTH, KNOTS, SEED, SIGMA_B, SIGMA_W, WIDTH
 
@@ -14,7 +14,7 @@ SIZE = Slider(
     "size", "Training images", 300, (20, 50, 100, 200, 300, 500, 1000, sets.MOST_TRAINING)
 )
 FEW = Slider("conv_size", "Training images", 50, (10, 20, 30, 50, 70, 100))
-EXAMPLE = Slider("example", "Image to follow", 4, tuple(range(1, trials.SHIFTED_TESTS + 1)))
+EXAMPLE = Slider("example", "Image to follow", 4, tuple(range(1, inputs.SHIFTED_TESTS + 1)))
 PAPER = Toggle("paper", "Quote the paper's table", False)
 _DEPTH = replace(DEPTH, default=2)
 

@@ -67,7 +67,8 @@ def flattening(network: Network) -> tuple[list[Figure], list[Reading]]:
 
 def on_circle(angles: Array) -> Array:
     """Return inputs of mean square 1 at these angles, in radians."""
-    return math.sqrt(2) * np.column_stack([np.cos(angles), np.sin(angles)])
+    inputs: Array = math.sqrt(2) * np.column_stack([np.cos(angles), np.sin(angles)])
+    return inputs
 
 
 def snippet(settings: Settings) -> str:

@@ -9,10 +9,11 @@ import numpy as np
 from nngp_core import ConvNetwork, Network
 from nngp_dashboard.figures.images import counts_axis, gallery, measured
 from nngp_dashboard.figures.primitives import Axis, Figure, Trace, axis, band, figure, line, points
-from nngp_dashboard.images import inputs, scores, trials
+from nngp_dashboard.images import inputs, scores
 from nngp_dashboard.images.scores import Answers
 from nngp_dashboard.images.sets import ImageSet
 from nngp_dashboard.lesson import Reading
+from nngp_dashboard.scenes import trials
 from nngp_dashboard.theme import APPROXIMATION, EXPERIMENT, GUIDE, THEORY, Role
 
 #: Deeper networks would take too long to train while someone waits.
@@ -135,7 +136,11 @@ def doubt(network: Network, images: ImageSet, size: int) -> Iterator[Scene]:
 def shifts(network: Network, images: ImageSet, size: int, example: int) -> Iterator[Scene]:
     """Test three kernels on images that have been moved, and follow one image through them."""
     settings = (network.depth, network.activation, network.sigma_w, network.sigma_b)
-    rivals = (network, ConvNetwork(*settings), ConvNetwork(*settings, readout="average"))
+    rivals: list[Network | ConvNetwork] = [
+        network,
+        ConvNetwork(*settings),
+        ConvNetwork(*settings, readout="average"),
+    ]
     index = min(example, len(images.test.labels)) - 1
     moved = [inputs.framed(images.test.images[[index]], s)[0, ..., 0] for s in inputs.SHIFTS]
     x = axis("test images moved right (pixels)", tickvals=inputs.SHIFTS)

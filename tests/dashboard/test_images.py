@@ -10,7 +10,8 @@ from typer.testing import CliRunner
 
 from nngp_core import ConvNetwork, Network, progress
 from nngp_dashboard.cli import app
-from nngp_dashboard.images import FOLDER_VARIABLE, inputs, scores, sets, trained, trials
+from nngp_dashboard.images import FOLDER_VARIABLE, inputs, scores, sets, trained
+from nngp_dashboard.scenes import trials
 
 NETWORK = Network(2, "relu", 1.4, 0.1)
 

@@ -11,13 +11,10 @@ from nngp_dashboard import heavy
 from nngp_dashboard.cache import cached
 from nngp_dashboard.figures.primitives import Array
 from nngp_dashboard.images import inputs, trained
+from nngp_dashboard.images.inputs import NOISE_VARIANCE, SHIFTED_TESTS
 from nngp_dashboard.images.scores import Answers
 from nngp_dashboard.images.sets import ImageSet
 
-#: That of Lee et al.: the process all but interpolates its labels.
-NOISE_VARIANCE = 1e-10
-#: How many test images are shifted.
-SHIFTED_TESTS = 150
 # A layer's cost varies a hundredfold with the activation and its scale, so counting would not do.
 _LONGEST_JOB = 60.0
 
