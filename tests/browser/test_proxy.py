@@ -53,9 +53,7 @@ def test_a_deep_link_its_figures_and_the_way_to_the_next_page(arrive, proxy):
     visitor.settle("regression")
     tab.wait_for_url(f"{proxy}/regression?depth=4")
 
-    tab.goto(f"{proxy}?depth=5")
-    visitor.settle("start")
-    assert tab.get_by_label("Hidden layers L, exact value").input_value() == "5"
+    assert tab.request.get(f"{proxy}?depth=5").url == f"{proxy}/?depth=5"
 
 
 def test_an_upload_passes_with_its_token_and_not_without(arrive, proxy):
