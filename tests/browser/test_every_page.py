@@ -47,7 +47,7 @@ def test_a_page_and_its_presets(arrive, page):
         assert_accessible(tab)
         assert_a_slider_changes_a_figure(visitor)
 
-        tab.get_by_text("The formulas").click()
+        tab.get_by_text("The formulas", exact=True).click()
         tab.wait_for_selector(".st-key-formulas [data-testid=stExpanderDetails] p")
         for preset in page.lesson.presets:
             card = tab.locator(".nngp-presets button").nth(page.lesson.presets.index(preset))
