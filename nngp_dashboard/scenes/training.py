@@ -27,7 +27,7 @@ _LOGGED_TIMES = np.array(TIME.stops[1:-1])
 
 # Networks are trained to the first of these horizons, in time constants of the fastest mode, that
 # covers the time asked for. So an early time is quick, and dragging the time seldom trains again.
-_HORIZONS = (100.0, 300.0, math.inf)
+_HORIZONS = (100.0, 200.0, 400.0, 800.0, math.inf)
 _MOST_WEIGHTS = 300_000
 # The work allowed, the work above which it queues, and the most steps; work is in microseconds.
 _BUDGET, _HEAVY, _MOST_STEPS = 2e6, 0.15e6, 2000

@@ -57,7 +57,8 @@ def test_dragging_the_time_trains_once_for_each_horizon_and_the_same_networks(mo
     )
     net = Network(1, "tanh", 2.0, 1.0)
     reached = [training.real(net, EXAMPLES, time, 32, 7).time[-1] for time in TIME.stops]
-    early, later, whole = runs
+    early, later, *_, whole = runs
+    assert len(runs) == len(training._HORIZONS)
     assert early.time[-1] < later.time[-1] < whole.time[-1]
     assert reached == [min(time, whole.time[-1]) for time in TIME.stops]
     assert (early.outputs == whole.outputs[: len(early.time)]).all()
