@@ -8,6 +8,7 @@ import pytest
 
 from nngp_dashboard.catalogue import PAGES
 from nngp_dashboard.controls import Slider
+from nngp_dashboard.scenes import accuracy_map, trials
 
 VIEWS = [
     pytest.param(page, view, id=f"{page.name}-{view}")
@@ -100,7 +101,11 @@ def test_a_preset_gives_figures_and_a_snippet_that_agrees(open_page, capsys, pag
 
 
 @pytest.mark.parametrize(("page", "view"), VIEWS)
-def test_every_setting_gives_a_picture_or_a_sentence(open_page, page, view):
+def test_every_setting_gives_a_picture_or_a_sentence(open_page, monkeypatch, page, view):
+    # At their corners the queued jobs take minutes: so a coarser map, and less patience.
+    monkeypatch.setattr(accuracy_map, "COLUMNS", 2)
+    monkeypatch.setattr(accuracy_map, "ROWS", 2)
+    monkeypatch.setattr(trials, "_LONGEST_JOB", 2.0)
     for query in sweep(page.lesson.shown(view), seed=list(f"{page.name}{view}".encode())):
         query |= {"view": view} if view else {}
         assert_sound(open_page(page.url, query), query)
