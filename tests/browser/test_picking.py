@@ -21,6 +21,6 @@ def test_the_phase_diagram_sets_both_scales(arrive):
 
 def test_the_loss_sets_the_time_up_to_infinity(arrive):
     visitor = arrive("training?width=16")
-    assert press(visitor, 1, 1.0, 0.1, "time=1") == {"time": 1.0}
-    assert press(visitor, 1, 15_000, 0.1, "time=inf") == {"time": float("inf")}
+    assert press(visitor, 1, 1.0, 0.1, "time=1") == {"width": 16, "time": 1.0}
+    assert press(visitor, 1, 15_000, 0.1, "time=inf") == {"width": 16, "time": float("inf")}
     visitor.tab.get_by_text("t = ∞").wait_for()

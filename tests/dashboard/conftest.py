@@ -2,6 +2,7 @@
 
 import base64
 import json
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,6 +70,8 @@ class Screen:
 @pytest.fixture
 def open_page(monkeypatch):
     """Return a function of a page's URL and its query that runs the page and gives a Screen."""
+    # AppTest leaves its script behind as __main__, which any spawned process would then run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     # Each AppTest would search every installed package for components.
     monkeypatch.setattr(
         BidiComponentManager, "discover_and_register_components", lambda *_, **__: 0
