@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 import psutil
 import scipy.linalg  # noqa: F401  # Loads SciPy's own BLAS, so that the limit reaches it too.
+import streamlit as st
 from threadpoolctl import threadpool_limits
 
 from nngp_core import Network
@@ -16,10 +17,19 @@ from nngp_core import Network
 async def lifespan(_: object) -> AsyncIterator[None]:
     """Hold BLAS to one thread, and load the first page's compiled code while the browser starts."""
     _send_without_delay()
+    _announce()
     threading.Thread(target=Network().kernel, args=([0.0, 1.0],), daemon=True).start()
     # Each visitor has a thread already, and BLAS's idle threads spin on the cores that they need.
     with threadpool_limits(1, "blas"):
         yield
+
+
+def _announce() -> None:
+    address, port, base = (
+        st.get_option(f"server.{name}") for name in ("address", "port", "baseUrlPath")
+    )
+    host = "localhost" if address in (None, "0.0.0.0", "127.0.0.1", "::", "::1") else address
+    print(f"NNGP Explorer is at http://{host}:{port}/{base.strip('/')}", flush=True)
 
 
 def _send_without_delay() -> None:

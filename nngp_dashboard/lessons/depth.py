@@ -8,7 +8,7 @@ from nngp_dashboard.settings import ACTIVATION, KNOTS, NOISE, SEED, SIGMA_B
 
 DEPTH = replace(shared.DEPTH, default=30)
 SIGMA_W = replace(shared.SIGMA_W, default=1.3)
-WIDTH = replace(shared.WIDTH, default=512)
+WIDTH = replace(shared.WIDTH, default=256)
 
 _GESTURE = "**Click or drag on the map to set both scales.**"
 
@@ -78,8 +78,9 @@ q' = \sigma_\beta^2 + \sigma_\omega^2\, \mathbb E[\varphi(u)^2], \qquad
 c' = \frac{\sigma_\beta^2 + \sigma_\omega^2\, \mathbb E[\varphi(u)\varphi(v)]}{q'}.
 $$
 
-Layer 0 comes before the first activation, and layer $L$ is the output. The inputs have mean square
-1. If the variance settles at $q^*$, then $c = 1$ is a fixed point of the second map, with slope
+Layer 0 comes before the first activation, and layer $L$ is the output. The inputs have mean
+square 1. If the variance settles at $q^*$, then $c = 1$ is a fixed point of the second map, with
+slope
 
 $$
 \chi_1 = \sigma_\omega^2\, \mathbb E[\varphi'(u)^2], \qquad u \sim \mathcal N(0, q^*).

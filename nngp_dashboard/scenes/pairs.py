@@ -21,7 +21,7 @@ from nngp_dashboard.scenes.networks import CURVES, GRID, STAGES, nearest
 from nngp_dashboard.theme import DATA, EXPERIMENT
 
 _OTHER_PAIRS = ((2.0, 2.5), (-1.0, 0.5), (-2.0, 0.5), (-2.0, 2.0), (0.0, 0.5))
-_DOTS, _MANY_DOTS = 100, 400
+_DOTS, _MANY_DOTS = 100, 150
 
 
 @dataclass(frozen=True)
