@@ -40,7 +40,8 @@ def gallery(
     """Return images in rows of `columns`. A caption comes with whether it marks a mistake."""
     _, height, width = images.shape
     side = max(height, width)
-    cell = side + max(round(_CAPTION * side), 1)
+    lines = 1 + max(caption.count("<br>") for caption, _ in captions)
+    cell, size = side + max(round(_CAPTION * lines * side), 1), 14 if lines == 1 else 12
     canvas = np.zeros((cell * max(columns, -(-len(images) // columns)),) * 2)
     notes = []
     for index, (image, (caption, wrong)) in enumerate(zip(images, captions, strict=True)):
@@ -55,7 +56,7 @@ def gallery(
                 "y": top + height - 0.5,
                 "yanchor": "top",
                 "text": f"<b>{caption}</b>" if wrong else caption,
-                "font": {"size": 14} | ({"color": theme.EXPERIMENT.colour} if wrong else {}),
+                "font": {"size": size} | ({"color": theme.EXPERIMENT.colour} if wrong else {}),
                 "showarrow": False,
             }
         )
