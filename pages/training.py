@@ -3,11 +3,13 @@
 import numpy as np
 import streamlit as st
 
+from nngp_core.training import Descent
 from nngp_dashboard import page
 from nngp_dashboard.figures import training as draw
 from nngp_dashboard.gestures import editing, picking
 from nngp_dashboard.lessons.training import EXAMPLES, NOISE, POINTS, TIME
 from nngp_dashboard.point_table import point_table
+from nngp_dashboard.scenes import descent
 from nngp_dashboard.scenes import training as scene
 from nngp_dashboard.settings import SEED, WIDTH
 
@@ -15,20 +17,32 @@ settings = page.settings()
 network, time, points = settings.network, settings[TIME], settings[POINTS] or EXAMPLES
 trained = scene.trained(network, points, time)
 posterior = scene.posterior(network, points, settings[NOISE])
+figures, numbers = st.empty(), st.empty()
 
-if settings.view == "descent":
-    history = scene.real(network, points, time, settings[WIDTH], settings[SEED])
+
+def show(history: Descent | None) -> None:
     real = scene.real_traces(history, time, settings[WIDTH])
-    loss = scene.loss_figure(network, points, history, time)
-    beside = picking(loss, x=TIME, position=scene.place_on_axis)
-else:
-    history, real, beside = None, [], draw.spreads(trained, posterior)
+    functions = draw.functions(trained, posterior, np.array(points), real, scene.title(time))
+    if settings.view == "descent":
+        loss = scene.loss_figure(network, points, history, time)
+        beside = picking(loss, x=TIME, position=scene.place_on_axis)
+    else:
+        beside = draw.spreads(trained, posterior)
+    with figures:
+        page.show(editing(functions, POINTS, points), beside, name="training")
+    with numbers:
+        page.numbers(*scene.readings(trained, posterior, history))
 
-functions = draw.functions(trained, posterior, np.array(points), real, scene.title(time))
-page.show(editing(functions, POINTS, points), beside)
-page.numbers(*scene.readings(trained, posterior, history))
-if settings.view == "descent" and history is None:
-    st.info(scene.too_large(network))
+
+if settings.view == "bayes":
+    show(None)
+elif networks := descent.real_networks(network, points, time, settings[WIDTH], settings[SEED]):
+    if networks.are_slow(time):
+        show(None)
+    show(networks.until(time))
+else:
+    show(None)
+    st.info(descent.too_large(network))
 page.snippet(scene.snippet(settings, points))
 with page.below():
     point_table("Edit the training data in a table", POINTS, points)

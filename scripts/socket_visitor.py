@@ -20,7 +20,8 @@ _PATIENCE = 120
 class Screen:
     """What one run has sent: the latest of each of the dashboard's pieces, and any fault."""
 
-    pieces: dict[str, dict[str, Any]] = field(default_factory=dict)
+    #: By their place on the page, which a later piece may take over.
+    pieces: dict[tuple[int, ...], dict[str, Any]] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
     progress: str = ""
     finished: bool = False
@@ -41,7 +42,7 @@ class SocketVisitor:
     def __init__(self, socket: ClientConnection, link: str) -> None:
         self.screen = Screen()
         self.theme = ""
-        self._socket = socket
+        self._socket, self._channel = socket, ""
         self._message = BackMsg()
         self._state = self._message.rerun_script
         self._state.page_name, _, self._state.query_string = link.partition("?")
@@ -51,9 +52,10 @@ class SocketVisitor:
         """Set controls by their names in a URL, and wait for the whole page."""
         panel = self.screen.panel
         edit = {"id": uuid4().hex, "page": panel["page"], "changes": changes}
-        channel = next(key for key, piece in self.screen.pieces.items() if piece is panel)
         del self._state.widget_states.widgets[:]
-        self._state.widget_states.widgets.add(id=channel, json_value=json.dumps({"edit": edit}))
+        self._state.widget_states.widgets.add(
+            id=self._channel, json_value=json.dumps({"edit": edit})
+        )
         self.screen = Screen()
         self._socket.send(self._message.SerializeToString())
         return self.settle()
@@ -81,17 +83,18 @@ class SocketVisitor:
             case "page_not_found":
                 self.screen.faults.append(f"no page {message.page_not_found.page_name}")
             case "delta":
-                self._draw(message.delta.new_element)
+                self._draw(message.delta.new_element, tuple(message.metadata.delta_path))
             case "script_finished":
                 self.screen.finished = (
                     message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
                 )
 
-    def _draw(self, element: Element) -> None:
+    def _draw(self, element: Element, place: tuple[int, ...]) -> None:
         match element.WhichOneof("type"):
             case "bidi_component":
-                piece = element.bidi_component
-                self.screen.pieces[piece.id] = json.loads(piece.bytes)
+                piece = self.screen.pieces[place] = json.loads(element.bidi_component.bytes)
+                if piece["kind"] == "panel":
+                    self._channel = element.bidi_component.id
             case "progress":
                 self.screen.progress = element.progress.text
             case "exception":

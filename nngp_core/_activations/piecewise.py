@@ -89,12 +89,10 @@ class PiecewiseLinear(Activation):
         return np.column_stack([begins, anchors, heights, self._slopes])
 
     def _value(self, z: Array) -> Array:
-        flat = np.require(z, requirements=["C", "W"]).ravel()
-        return _evaluate(self._lines, flat).reshape(z.shape)[()]
+        return _evaluate(self._lines, _flat(z)).reshape(z.shape)[()]
 
     def _slope(self, z: Array) -> Array:
-        before, after = (np.searchsorted(self.knots, z, side) for side in ("left", "right"))
-        return np.add(self._slopes[before], self._slopes[after]) / 2
+        return _differentiate(self._lines, _flat(z)).reshape(z.shape)[()]
 
     def _pieces(self, mu: Array, sigma: Array) -> tuple[Array, Array, Array]:
         """Return each piece's probability, and the mean and variance of φ(Z) − φ(mu) on it."""
@@ -121,6 +119,11 @@ class PiecewiseLinear(Activation):
         return Normalised(partial(Hinges, self), log_sd)
 
 
+def _flat(z: Array) -> Array:
+    """Return the one kind of array that the loops are compiled for."""
+    return z.ravel() if z.flags.writeable else z.flatten()
+
+
 @compiled
 def _evaluate(lines: Array, z: Array) -> Array:
     result = np.full(len(z), np.nan)
@@ -128,4 +131,14 @@ def _evaluate(lines: Array, z: Array) -> Array:
         begin, anchor, height, slope = lines[k, 0], lines[k, 1], lines[k, 2], lines[k, 3]
         for j in range(len(z)):
             result[j] = height + slope * (z[j] - anchor) if z[j] >= begin else result[j]
+    return result
+
+
+@compiled
+def _differentiate(lines: Array, z: Array) -> Array:
+    result = np.full(len(z), lines[0, 3])
+    for k in range(1, len(lines)):
+        begin, slope, between = lines[k, 0], lines[k, 3], (lines[k - 1, 3] + lines[k, 3]) / 2
+        for j in range(len(z)):
+            result[j] = slope if z[j] > begin else between if z[j] == begin else result[j]
     return result

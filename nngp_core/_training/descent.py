@@ -1,28 +1,19 @@
-"""Real networks trained by full-batch gradient descent, on the clock of `gradient_flow`."""
+"""Real networks trained by full-batch gradient descent, and recorded on the way."""
 
-import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nngp_core import _checks, _memory, progress
-from nngp_core._errors import OutOfRangeError
 from nngp_core._network import Network, require_fully_connected
-from nngp_core._training import backpropagation
 from nngp_core._training.flow import training_problem
+from nngp_core._training.trainer import Trainer
 from nngp_core._types import Array, Seed
 
-# A step is at most this share of the time so far, which keeps it close to the continuous flow,
-_SHARE = 0.04
-# and at most this many time constants of the fastest mode; beyond 2, descent diverges.
-_LONGEST = 1.5
-# The fastest mode is measured again each time the clock has advanced by this factor.
-_STALE = 1.25
-_SETTLED_LOSS = 1e-20
 
-
-class Descent(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Descent:
     """Networks in training: one row for each time that was reached."""
 
     #: (times,): the sum of the learning rates of the steps taken.
@@ -65,82 +56,36 @@ def gradient_descent(
     what = f"training {networks:,} networks of width {width:,}"
     _memory.require(size, what, "lower width or networks")
 
-    rows: list[tuple[float, Array, Array]] = []
-    with np.errstate(over="ignore", invalid="ignore"):
-        trainer = _Trainer(network, x, y, (networks, width), _checks.generator(rng))
-        for until in times:
-            while trainer.time < until and not trainer.settled and trainer.steps < max_steps:
-                trainer.step(until)
-                progress.report(max(trainer.steps / max_steps, trainer.time / times[-1]))
-            reached = until if trainer.settled else trainer.time
-            if not rows or reached == until or reached > rows[-1][0]:
-                rows.append((reached, trainer.outputs(x_new), trainer.loss))
-            if reached < until:
-                break
-    return Descent(*map(np.array, zip(*rows, strict=True)))
+    trainer = Trainer(network, x, y, (networks, width), _checks.generator(rng))
+    return Recording(trainer, x_new, times, max_steps).until(times[-1])
 
 
-class _Trainer:
-    """A group of networks that share a learning rate, and so a clock."""
+class Recording:
+    """Training that goes only as far through `times` as it is asked to, and can be taken up again.
 
-    def __init__(
-        self,
-        network: Network,
-        x: Array,
-        y: Array,
-        size: tuple[int, int],
-        generator: np.random.Generator,
-    ) -> None:
-        networks, width = size
-        fans = [x.shape[1], *[width] * network.depth, 1]
-        self._layers = [
-            backpropagation.draw(network, (networks, fans[k], fans[k + 1]), generator)
-            for k in range(network.depth + 1)
-        ]
-        self._network, self._x, self._y = network, x[None], y.reshape(-1, 1)
-        self.time, self.steps = 0.0, 0
-        self._evaluate()
-        self._floor = _SETTLED_LOSS * self.loss
-        self._measure()
+    The rows are the same however the work was divided or interrupted. One thread at a time.
+    """
 
-    @property
-    def settled(self) -> bool:
-        """Whether further steps would change nothing: the data are fitted, or nothing can move."""
-        return self._time_constant == math.inf or bool((self.loss <= self._floor).all())
+    def __init__(self, trainer: Trainer, x_new: Array, times: Array, max_steps: int) -> None:
+        self._trainer, self._x_new, self._times, self._max_steps = trainer, x_new, times, max_steps
+        self._rows: list[tuple[float, Array, Array]] = []
+        self._passed = 0
 
-    def outputs(self, x: Array) -> Array:
-        """Return the (networks, m) outputs now."""
-        run = backpropagation.forward(self._network, self._layers, x[None])
-        return _finite(run.outputs[..., 0])
+    def steps_left(self, time: float) -> float:
+        """Estimate how many steps `until(time)` would take."""
+        return min(self._trainer.steps_until(time), self._max_steps - self._trainer.steps)
 
-    def step(self, until: float) -> None:
-        """Take one step, which ends at the time `until` if not before."""
-        constant, before = self._time_constant, self.loss
-        rate = min(_SHARE * max(self.time, constant), _LONGEST * constant, until - self.time)
-        seed = rate / len(self._y) * self._residual
-        for k, gradient in backpropagation.backward(self._network, self._layers, self._run, seed):
-            self._layers[k].descend(self._run.units[k], gradient)
-        self.time = until if rate == until - self.time else self.time + rate
-        self.steps += 1
-        self._evaluate()
-        if self.time > _STALE * self._measured or (self.loss > 1.01 * before + self._floor).any():
-            self._measure()
-
-    def _evaluate(self) -> None:
-        self._run = backpropagation.forward(self._network, self._layers, self._x)
-        self._residual = self._run.outputs - self._y
-        self.loss = _finite(np.square(self._residual).sum(axis=(1, 2)) / (2 * len(self._y)))
-
-    def _measure(self) -> None:
-        ntk = _finite(backpropagation.kernels(self._network, self._layers, self._x)[1])
-        fastest = float(np.linalg.eigvalsh(ntk).max()) / len(self._y)
-        self._time_constant = 1 / fastest if fastest > 0 else math.inf
-        self._measured = self.time
-
-
-def _finite(values: Array) -> Array:
-    if not np.isfinite(values).all():
-        raise OutOfRangeError(
-            "the networks overflow float64 in training; lower y, depth or sigma_w"
-        )
-    return values
+    def until(self, time: float) -> Descent:
+        """Return the rows up to `time`, which is one of the times."""
+        trainer, rows, first = self._trainer, self._rows, self._trainer.steps
+        expected = max(self.steps_left(time), 1.0)
+        for stop in self._times[self._passed : np.searchsorted(self._times, time, "right")]:
+            while trainer.time < stop and not trainer.settled and trainer.steps < self._max_steps:
+                trainer.step(stop)
+                progress.report(min((trainer.steps - first) / expected, 1.0))
+            reached = stop if trainer.settled else trainer.time
+            if not rows or reached == stop or reached > rows[-1][0]:
+                rows.append((reached, trainer.outputs(self._x_new), trainer.loss))
+            self._passed += 1
+        progress.report(1.0)
+        return Descent(*map(np.array, zip(*(row for row in rows if row[0] <= time), strict=True)))

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from nngp_core import Network, progress
+from nngp_core.training import gradient_descent
 from nngp_dashboard.figures.depth import centres
 from nngp_dashboard.lessons.training import EXAMPLES, TIME
-from nngp_dashboard.scenes import accuracy_map, phases, training
+from nngp_dashboard.scenes import accuracy_map, descent, phases, training
 
 
 def test_the_accuracy_map_resumes_is_exact_and_peaks_at_the_critical_line():
@@ -50,18 +51,33 @@ def test_depth_says_what_does_not_exist(open_page, query, words):
     assert words in " ".join([*titles, *texts, *screen.sentences])
 
 
-def test_dragging_the_time_trains_once_for_each_horizon_and_the_same_networks(monkeypatch):
-    runs, descend = [], training.gradient_descent
-    monkeypatch.setattr(
-        training, "gradient_descent", lambda *args: runs.append(descend(*args)) or runs[-1]
-    )
-    net = Network(1, "tanh", 2.0, 1.0)
-    reached = [training.real(net, EXAMPLES, time, 32, 7).time[-1] for time in TIME.stops]
-    early, later, *_, whole = runs
-    assert len(runs) == len(training._HORIZONS)
-    assert early.time[-1] < later.time[-1] < whole.time[-1]
-    assert reached == [min(time, whole.time[-1]) for time in TIME.stops]
-    assert (early.outputs == whole.outputs[: len(early.time)]).all()
+def test_dragging_the_time_trains_on_and_shows_what_one_run_of_the_library_gives():
+    net, times = Network(1, "tanh", 2.0, 1.0), TIME.stops[:35]
+    x, y = training.columns(EXAMPLES)
+    whole = gradient_descent(net, x, y, training.GRID, times, 32, descent.NETWORKS, rng=7)
+
+    def move_a_slider(fraction, label):
+        if fraction > 0.5:
+            raise InterruptedError
+
+    networks = descent.real_networks(net, EXAMPLES, times[0], 32, 7)
+    with pytest.raises(InterruptedError), progress.watch(move_a_slider):
+        networks.until(times[20])
+    for index in (3, 25, 0, 34, 12):
+        assert descent.real_networks(net, EXAMPLES, times[index], 32, 7) is networks
+        history = networks.until(times[index])
+        assert history.time.tolist() == list(times[: index + 1])
+        assert (history.outputs == whole.outputs[: index + 1]).all()
+        assert (history.loss == whole.loss[: index + 1]).all()
+
+
+def test_training_is_slow_only_until_it_has_been_done_and_ends_when_its_work_runs_out():
+    networks = descent.real_networks(Network(2, "relu", 1.5, 1.0), EXAMPLES, math.inf, 16, 3)
+    assert (networks.are_slow(0.1), networks.are_slow(math.inf)) == (False, True)
+    reached = networks.until(math.inf).time
+    assert 10 < reached[-1] < 10_000
+    assert not networks.are_slow(math.inf)
+    assert networks.until(10_000.0).time.tolist() == reached.tolist()
 
 
 def test_networks_too_large_to_train_leave_the_theory_and_a_sentence(open_page):

@@ -1,0 +1,103 @@
+"""Steps of full-batch gradient descent, whose lengths keep to the clock of `gradient_flow`."""
+
+import math
+
+import numpy as np
+
+from nngp_core._errors import OutOfRangeError
+from nngp_core._network import Network
+from nngp_core._training import backpropagation
+from nngp_core._types import Array
+
+# A step is at most this share of the time so far, which keeps it close to the continuous flow,
+_SHARE = 0.04
+# and at most this many time constants of the fastest mode; beyond 2, descent diverges.
+_LONGEST = 1.5
+# The fastest mode is measured again each time the clock has advanced by this factor.
+_STALE = 1.25
+_SETTLED_LOSS = 1e-20
+
+# `_finite` refuses what has overflowed.
+_quietly = np.errstate(over="ignore", invalid="ignore")
+
+
+class Trainer:
+    """A group of networks that share a learning rate, and so a clock."""
+
+    @_quietly
+    def __init__(
+        self,
+        network: Network,
+        x: Array,
+        y: Array,
+        size: tuple[int, int],
+        generator: np.random.Generator,
+    ) -> None:
+        networks, width = size
+        fans = [x.shape[1], *[width] * network.depth, 1]
+        self._layers = [
+            backpropagation.draw(network, (networks, fans[k], fans[k + 1]), generator)
+            for k in range(network.depth + 1)
+        ]
+        self._network, self._x, self._y = network, x[None], y.reshape(-1, 1)
+        self.time, self.steps = 0.0, 0
+        self._evaluate()
+        self._floor = _SETTLED_LOSS * self.loss
+        self._measure()
+
+    @property
+    def settled(self) -> bool:
+        """Whether further steps would change nothing: the data are fitted, or nothing can move."""
+        return self._time_constant == math.inf or bool((self.loss <= self._floor).all())
+
+    def steps_until(self, time: float) -> float:
+        """Return about how many more steps reach `time`, if the fastest mode stays as it is."""
+        if self.settled or time <= self.time:
+            return 0.0
+        return _steps(time / self._time_constant) - _steps(self.time / self._time_constant)
+
+    @_quietly
+    def outputs(self, x: Array) -> Array:
+        """Return the (networks, m) outputs now."""
+        run = backpropagation.forward(self._network, self._layers, x[None])
+        return _finite(run.outputs[..., 0])
+
+    @_quietly
+    def step(self, until: float) -> None:
+        """Take one step, which ends at the time `until` if not before."""
+        constant, before = self._time_constant, self.loss
+        rate = min(_SHARE * max(self.time, constant), _LONGEST * constant, until - self.time)
+        seed = rate / len(self._y) * self._residual
+        for k, gradient in backpropagation.backward(self._network, self._layers, self._run, seed):
+            self._layers[k].descend(self._run.units[k], gradient)
+        self.time = until if rate == until - self.time else self.time + rate
+        self.steps += 1
+        self._evaluate()
+        if self.time > _STALE * self._measured or (self.loss > 1.01 * before + self._floor).any():
+            self._measure()
+
+    def _evaluate(self) -> None:
+        self._run = backpropagation.forward(self._network, self._layers, self._x)
+        self._residual = self._run.outputs - self._y
+        self.loss = _finite(np.square(self._residual).sum(axis=(1, 2)) / (2 * len(self._y)))
+
+    def _measure(self) -> None:
+        ntk = _finite(backpropagation.kernels(self._network, self._layers, self._x)[1])
+        fastest = float(np.linalg.eigvalsh(ntk).max()) / len(self._y)
+        self._time_constant = 1 / fastest if fastest > 0 else math.inf
+        self._measured = self.time
+
+
+def _steps(constants: float) -> float:
+    """Return the steps from the start to so many time constants: even, growing, and even again."""
+    turn = _LONGEST / _SHARE
+    early = min(constants, 1.0) + math.log(min(max(constants, 1.0), turn))
+    return early / _SHARE + max(constants - turn, 0.0) / _LONGEST
+
+
+def _finite(values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise OutOfRangeError(
+            "the networks overflow float64 in training; lower y, depth or sigma_w"
+        )
+    return values
