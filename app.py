@@ -4,8 +4,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from nngp_dashboard import assets, frame, serving
+from nngp_dashboard import frame
 from nngp_dashboard.catalogue import PAGES
+from nngp_dashboard.server import assets, serving
 
 SCRIPTS = Path(__file__).parent / "pages"
 

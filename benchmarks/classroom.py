@@ -25,7 +25,7 @@ from scripts.driver import server
 from scripts.socket_visitor import Screen, visiting
 
 LESSON = [page for page in PAGES if page.name not in ("data", "images")]
-HEAVY = "kernel?view=finite&activation=gelu&width=4096&depth=10&networks=1000"
+HEAVY = "kernel?view=finite&activation=gelu&width=256&depth=10&networks=1000"
 _PAUSE = 2.0
 _MOVES_A_PAGE = 15
 _REPLAYS = 100

@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from benchmarks import measure
 from nngp_core import Network
-
-Array = NDArray[np.float64]
+from nngp_core._types import Array
 
 SIGMA_W, SIGMA_B = 1.8**0.5, 0.3
 #: activation, n, d, depth

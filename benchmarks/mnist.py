@@ -11,7 +11,7 @@ from typing import Any
 
 from benchmarks import measure
 from benchmarks.mnist_protocol import PAPER
-from nngp_dashboard.idx import IdxError, read_split
+from nngp_dashboard.images.idx import IdxError, read_split
 
 # Neural Tangents holds several whole matrices, and one is 20 GB at 50,000 images.
 LARGEST_FOR_PEER = 10_000

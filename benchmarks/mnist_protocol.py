@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nngp_dashboard.idx import IdxError, read_split
+from nngp_dashboard.images.idx import IdxError, read_split
 
 CLASSES = 10
 NOISE_VARIANCE = 1e-10

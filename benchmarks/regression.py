@@ -20,7 +20,7 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks import measure, real_tables
 from nngp_core._types import Array
 from nngp_core.estimators import NNGPRegressor
-from nngp_dashboard import scores
+from nngp_dashboard.tables import scores
 
 ACCURACY_ROWS = 1000
 FOLDS = 5

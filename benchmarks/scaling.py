@@ -9,6 +9,7 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import astuple
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -73,7 +74,7 @@ def run(solver: Solver, n: int) -> dict[str, Any]:
     variance = posterior.variance(x[:VARIANCES])
     return {
         "seconds": [fitted - start, predicted - fitted, time.perf_counter() - predicted],
-        "convergence": posterior.convergence,
+        "convergence": posterior.convergence and astuple(posterior.convergence),
         "error": float(np.sqrt(np.mean((mean - truth[:MEANS]) ** 2))),
         "sd": float(np.sqrt(variance.mean())),
         "peak": measure.peak_memory(),

@@ -32,6 +32,16 @@ def finite_array(name: str, value: ArrayLike) -> Array:
     return array
 
 
+def inputs(name: str, value: ArrayLike) -> Array:
+    """Return inputs of any rank as a float64 array; n scalars become a column."""
+    array = finite_array(name, value)
+    if array.ndim == 0:
+        raise ValueError(f"{name} must be an array of inputs, not one number; pass [{array}]")
+    if array.size == 0:
+        raise ValueError(f"{name} is empty: its shape is {array.shape}")
+    return array[:, None] if array.ndim == 1 else array
+
+
 def points(name: str, value: ArrayLike) -> Array:
     """Return inputs given as (n,) or (n, d) as a contiguous (n, d) array."""
     array = finite_array(name, value)

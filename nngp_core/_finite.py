@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from nngp_core import _checks, _memory, _threads
 from nngp_core._errors import OutOfRangeError
 from nngp_core._recursion import Architecture
+from nngp_core._square_root import symmetric_root
 from nngp_core._types import Array, Seed
 
 # Networks are drawn in groups of about this many values for each unit.
@@ -127,6 +128,5 @@ def _gram_root(units: Array) -> Array:
     """Return the symmetric square root of units unitsᵀ, which is continuous even where singular."""
     peak = np.maximum(np.abs(units).max(axis=(1, 2), keepdims=True), 1e-300)
     scaled = units / peak
-    values, vectors = np.linalg.eigh(scaled @ scaled.mT)
-    root: Array = peak * (vectors * np.sqrt(np.maximum(values, 0))[:, None]) @ vectors.mT
+    root: Array = peak * symmetric_root(scaled @ scaled.mT)
     return root

@@ -3,15 +3,15 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nngp_core import _checks, _memory, progress
+from nngp_core._cutting import spans
 from nngp_core._errors import OutOfRangeError
 from nngp_core._kernel import Kernel
-from nngp_core._process import Process, inputs
+from nngp_core._process import Process
 from nngp_core._scaled_kernel import ScaledKernel
 from nngp_core._solvers import tiles
 from nngp_core._solvers.choice import Solver, choose
@@ -42,15 +42,17 @@ class GaussianProcess(Process):
 
     def mean(self, x: ArrayLike) -> Array:
         """Return zeros, of shape (n,)."""
-        return np.zeros(len(inputs("x", x)))
+        return np.zeros(len(_checks.inputs("x", x)))
 
     def variance(self, x: ArrayLike) -> Array:
         """Return σ_p² k(xᵢ, xᵢ), of shape (n,)."""
-        return self._scaled.diag(inputs("x", x))
+        return self._scaled.diag(_checks.inputs("x", x))
 
     def covariance(self, x: ArrayLike, x2: ArrayLike | None = None) -> Array:
         """Return σ_p² k(x, x2), of shape (n, m); without `x2`, σ_p² k(x, x)."""
-        return self._scaled(inputs("x", x), None if x2 is None else inputs("x2", x2))
+        return self._scaled(
+            _checks.inputs("x", x), None if x2 is None else _checks.inputs("x2", x2)
+        )
 
     def condition(self, x: ArrayLike, y: ArrayLike, *, solver: Solver | None = None) -> "Posterior":
         """Return the process given observations `y`, of shape (n,) or (n, targets), at `x`.
@@ -58,7 +60,7 @@ class GaussianProcess(Process):
         `solver` is one of `nngp_core.solvers`. By default it is `Cholesky()` where that fits in
         the memory available, and `ConjugateGradients()` otherwise.
         """
-        x = inputs("x", x)
+        x = _checks.inputs("x", x)
         y = _checks.targets(y, len(x))
         _memory.require(x.nbytes + y.nbytes, "the posterior's copy of the data", "use fewer points")
         return Posterior(self, x.copy(), y.copy(), solver)
@@ -68,7 +70,8 @@ class GaussianProcess(Process):
         return ScaledKernel(self.kernel, self.signal_variance)
 
 
-class LeaveOneOut(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class LeaveOneOut:
     """The prediction at each training input from all the other observations."""
 
     mean: Array
@@ -115,7 +118,7 @@ class Posterior(Process):
         """Return var f(x), of shape (m,), never negative. It is the same for every target."""
         x = self._like_training("x", x)
         variance = np.empty(len(x))
-        for batch in tiles.spans(len(x), self._system.batch_size):
+        for batch in spans(len(x), self._system.batch_size):
             with progress.part(batch.start / len(x), batch.stop / len(x), "Computing variances"):
                 with progress.part(0.0, 0.0):
                     variance[batch] = self._prior.variance(x[batch])
@@ -187,7 +190,7 @@ class Posterior(Process):
 
     def _precision_at(self, rows: Indices) -> Array:
         precision = np.empty(len(rows))
-        for batch in tiles.spans(len(rows), self._system.batch_size):
+        for batch in spans(len(rows), self._system.batch_size):
             with progress.part(batch.start / len(rows), batch.stop / len(rows)):
                 units = np.equal.outer(np.arange(len(self._x)), rows[batch]).astype(float)
                 precision[batch] = np.einsum("ij,ij->j", *self._system.split(units))
@@ -204,7 +207,7 @@ class Posterior(Process):
             return self._system.split(cross)
 
     def _like_training(self, name: str, value: ArrayLike) -> Array:
-        x = inputs(name, value)
+        x = _checks.inputs(name, value)
         if x.shape[1:] != self._x.shape[1:]:
             new, old = (" × ".join(map(str, array.shape[1:])) for array in (x, self._x))
             raise ValueError(f"{name} has {new} features but the training inputs have {old}")

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nngp_core import _checks, _memory
+from nngp_core._square_root import symmetric_root
 from nngp_core._types import Array, Seed
 
 
@@ -40,33 +41,15 @@ class Process(ABC):
         With a fixed seed, draws move continuously with the parameters and the data, and a larger
         `count` keeps the earlier ones.
         """
-        count, generator, x = _checks.count("count", count), _checks.generator(rng), inputs("x", x)
+        count, generator, x = (
+            _checks.count("count", count),
+            _checks.generator(rng),
+            _checks.inputs("x", x),
+        )
         n = len(x)
         _memory.require(40 * n * n, f"sampling at {n:,} points", "sample at fewer points")
         mean = self.mean(x)
         _memory.require(24 * count * mean.size, f"drawing {count:,} samples", "lower count")
         normal = generator.standard_normal((count, *mean.T.shape))
-        draws = normal.reshape(-1, n) @ _symmetric_root(self.covariance(x))
+        draws = normal.reshape(-1, n) @ symmetric_root(self.covariance(x))
         return mean + np.moveaxis(draws.reshape(normal.shape), -1, 1)
-
-
-def inputs(name: str, value: ArrayLike) -> Array:
-    """Return inputs of any rank as a float64 array; n scalars become a column."""
-    array = _checks.finite_array(name, value)
-    if array.ndim == 0:
-        raise ValueError(f"{name} must be an array of inputs, not one number; pass [{array}]")
-    if array.size == 0:
-        raise ValueError(f"{name} is empty: its shape is {array.shape}")
-    return array[:, None] if array.ndim == 1 else array
-
-
-def _symmetric_root(covariance: Array) -> Array:
-    """Return the positive semi-definite S with S S = covariance."""
-    # Cholesky fails on a singular matrix, and bare eigenvectors flip sign as a parameter moves.
-    scale = covariance.diagonal().max()
-    if scale <= 0:
-        return np.zeros_like(covariance)
-    values, vectors = np.linalg.eigh(covariance / scale)
-    vectors *= np.sqrt(np.sqrt(np.maximum(values, 0.0)))
-    root: Array = np.sqrt(scale) * (vectors @ vectors.T)
-    return root

@@ -9,15 +9,13 @@ True
 
 from nngp_core._experiments.convergence import KernelErrors, kernel_errors
 from nngp_core._experiments.hidden_unit import HiddenUnit, hidden_unit
-from nngp_core._experiments.kurtosis import measured_kurtosis, predicted_kurtosis
+from nngp_core._experiments.kurtosis import predicted_kurtosis
 from nngp_core._experiments.one_network import Units, sample_units
 from nngp_core._experiments.statistics import (
     Estimate,
-    ellipse,
     sample_covariance,
     sample_kurtosis,
     sample_mean,
-    sample_rms,
 )
 from nngp_core._experiments.stein import sampled_covariance_with
 
@@ -26,15 +24,12 @@ __all__ = [
     "HiddenUnit",
     "KernelErrors",
     "Units",
-    "ellipse",
     "hidden_unit",
     "kernel_errors",
-    "measured_kurtosis",
     "predicted_kurtosis",
     "sample_covariance",
     "sample_kurtosis",
     "sample_mean",
-    "sample_rms",
     "sample_units",
     "sampled_covariance_with",
 ]

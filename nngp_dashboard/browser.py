@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from nngp_dashboard import assets, visit
+from nngp_dashboard import visit
+from nngp_dashboard.server import assets
 
 _CHANNEL = "panel-0"
 

@@ -7,6 +7,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
 from typing import Any, Generic, Self, TypeAlias, TypeVar
 
 import numpy as np
@@ -79,7 +80,11 @@ class Slider(Control[Number]):
         return _shortest(value)
 
     def widget(self) -> dict[str, object]:
-        return {"kind": "slider", "stops": " ".join(map(str, self.stops))}
+        return {"kind": "slider", "stops": self._written}
+
+    @cached_property
+    def _written(self) -> str:
+        return " ".join(map(str, self.stops))
 
     def examples(self) -> tuple[Number, ...]:
         return self.stops

@@ -7,11 +7,12 @@ from typing import Any
 import streamlit as st
 from streamlit.navigation.page import Page as Link
 
-from nngp_dashboard import browser, escape, heavy, visit
+from nngp_dashboard import browser, escape, visit
 from nngp_dashboard.catalogue import PAGES, Page
 from nngp_dashboard.controls import Control
 from nngp_dashboard.lesson import Preset
 from nngp_dashboard.settings import ACTIVATION, KNOTS, Settings
+from nngp_dashboard.work import heavy
 
 
 @contextmanager

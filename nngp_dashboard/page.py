@@ -6,8 +6,9 @@ from typing import NoReturn, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from nngp_dashboard import browser, theme, visit
+from nngp_dashboard import browser, visit
 from nngp_dashboard.controls import Control
+from nngp_dashboard.figures import theme
 from nngp_dashboard.figures.primitives import Figure
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.settings import Settings

@@ -58,11 +58,6 @@ class Settings:
         return _through(knots or ()) if name == "own" else activation(name)
 
     @property
-    def activation_code(self) -> str:
-        """The Python for a Network's `activation`, for a snippet: a name, or a PiecewiseLinear."""
-        return repr(self.activation if self[ACTIVATION] == "own" else self[ACTIVATION])
-
-    @property
     def network(self) -> Network:
         """The network that the controls describe."""
         return Network(
@@ -71,19 +66,6 @@ class Settings:
             sigma_w=self[SIGMA_W],
             sigma_b=self[SIGMA_B],
         )
-
-    @property
-    def network_code(self) -> str:
-        """The Python that makes `network`, for a snippet."""
-        return (
-            f"Network(depth={self[DEPTH]}, activation={self.activation_code}, "
-            f"sigma_w={self[SIGMA_W]}, sigma_b={self[SIGMA_B]})"
-        )
-
-    def imports(self, *names: str) -> str:
-        """Return a snippet's import of `names` from the core, and of what its network needs."""
-        own = ["PiecewiseLinear"] if self[ACTIVATION] == "own" else []
-        return f"from nngp_core import {', '.join(sorted({*names, *own}))}"
 
 
 def _through(points: Pairs) -> PiecewiseLinear:

@@ -2,13 +2,15 @@
 
 import streamlit as st
 
-from nngp_dashboard import escape, page, uploads
+from nngp_dashboard import escape, page
 from nngp_dashboard.figures.data import evidence
-from nngp_dashboard.lessons.data import TABLE, snippet
+from nngp_dashboard.lessons.data import TABLE
 from nngp_dashboard.scenes import data as scene
 from nngp_dashboard.settings import SEED
+from nngp_dashboard.snippets.data import snippet
 from nngp_dashboard.tables.bundled import EXAMPLES
 from nngp_dashboard.tables.messages import TableError
+from nngp_dashboard.widgets import uploads
 
 settings = page.settings()
 name, seed = settings[TABLE], settings[SEED]

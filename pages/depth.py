@@ -3,13 +3,15 @@
 import numpy as np
 import streamlit as st
 
+from nngp_core._types import Array
 from nngp_dashboard import page
 from nngp_dashboard.figures import depth as draw
-from nngp_dashboard.figures.primitives import Array, Figure
-from nngp_dashboard.gestures import picking
+from nngp_dashboard.figures.gestures import picking
+from nngp_dashboard.figures.primitives import Figure
 from nngp_dashboard.images.sets import digits
 from nngp_dashboard.scenes import accuracy_map, depth, phases
 from nngp_dashboard.settings import NOISE, SEED, SIGMA_B, SIGMA_W, WIDTH
+from nngp_dashboard.snippets.depth import digits_snippet, layers_snippet
 
 settings = page.settings()
 network = settings.network
@@ -37,7 +39,7 @@ if settings.view == "digits":
 
     show(accuracy_map.measure(network, noise, seed, plane.corner, show))
     page.numbers(*phases.readings(network), accuracy_map.reading(accuracy))
-    page.snippet(accuracy_map.snippet(settings))
+    page.snippet(digits_snippet(settings))
     st.caption(digits().credit)
 else:
     if settings.view == "layers":
@@ -46,4 +48,4 @@ else:
         figures, readings = depth.flattening(network)
     page.show(clickable(draw.phase_diagram(plane, here)), *figures, height=350)
     page.numbers(*phases.readings(network), *readings)
-    page.snippet(depth.snippet(settings))
+    page.snippet(layers_snippet(settings))

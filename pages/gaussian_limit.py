@@ -1,19 +1,15 @@
 """Pairs of values with predicted and observed ellipses, and what width does to them."""
 
 from nngp_dashboard import page
-from nngp_dashboard.gestures import picking
-from nngp_dashboard.lessons.gaussian_limit import (
-    STAGE,
-    STAGE_NAMES,
-    X2,
-    pairs_snippet,
-    width_snippet,
-)
+from nngp_dashboard.figures.gestures import picking
+from nngp_dashboard.lessons.gaussian_limit import STAGE, STAGE_NAMES, X2
 from nngp_dashboard.lessons.networks import X
 from nngp_dashboard.scenes import convergence, pairs
 from nngp_dashboard.scenes import width as widening
 from nngp_dashboard.scenes.networks import GRID, nearest
 from nngp_dashboard.settings import SEED, WIDTH
+from nngp_dashboard.snippets.convergence import error_snippet
+from nngp_dashboard.snippets.gaussian_limit import pairs_snippet, width_snippet
 
 settings = page.settings()
 network, width, seed = settings.network, settings[WIDTH], settings[SEED]
@@ -42,4 +38,4 @@ elif settings.view == "width":
 else:
     page.show(convergence.error_figure(network, seed))
     page.numbers(*convergence.error_readings(network, seed))
-    page.snippet(convergence.error_snippet(settings))
+    page.snippet(error_snippet(settings))

@@ -3,10 +3,11 @@
 import streamlit as st
 
 from nngp_dashboard import page
-from nngp_dashboard.images import sets, snippets
+from nngp_dashboard.images import sets
 from nngp_dashboard.lessons.images import EXAMPLE, FEW, IMAGES, PAPER, PAPER_TABLE, SIZE
 from nngp_dashboard.scenes import images as scenes
 from nngp_dashboard.settings import SEED, WIDTH
+from nngp_dashboard.snippets import images as snippets
 
 settings = page.settings()
 view, network = settings.view, settings.network
@@ -28,9 +29,10 @@ quoting = view == "width" and settings[PAPER]
 if quoting:
     live, quoted = st.columns([3, 2], gap="large")
     quoted.markdown(PAPER_TABLE)
-slot = live.empty() if quoting else st.empty()
-for scene in steps:
+slot, numbers = (live if quoting else st).empty(), st.empty()
+for figures, readings in steps:
     with slot:
-        page.show(*scene.figures[: 1 if quoting else None], name="row")
-page.numbers(*scene.readings)
+        page.show(*figures[: 1 if quoting else None], name="row")
+    with numbers:
+        page.numbers(*readings)
 st.caption(images.credit)

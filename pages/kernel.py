@@ -1,11 +1,13 @@
 """The kernel: its map and slices, its factors, and how near finite networks come to it."""
 
 from nngp_dashboard import page
-from nngp_dashboard.gestures import picking
-from nngp_dashboard.lessons.kernel import KIND, NETWORKS, OTHER_SLICE, SLICE, snippet
+from nngp_dashboard.figures.gestures import picking
+from nngp_dashboard.lessons.kernel import KIND, NETWORKS, OTHER_SLICE, SLICE
 from nngp_dashboard.scenes import convergence
 from nngp_dashboard.scenes import kernel as scene
 from nngp_dashboard.settings import SEED, WIDTH
+from nngp_dashboard.snippets.convergence import error_snippet
+from nngp_dashboard.snippets.kernel import snippet
 
 settings = page.settings()
 network, seed, tangent = settings.network, settings[SEED], settings[KIND] == "ntk"
@@ -26,4 +28,4 @@ match settings.view:
 
 page.show(*figures)
 page.numbers(*readings)
-page.snippet((convergence.error_snippet if settings.view == "width" else snippet)(settings))
+page.snippet((error_snippet if settings.view == "width" else snippet)(settings))

@@ -1,12 +1,12 @@
 """What an activation does to a Gaussian: exact, against Monte Carlo, against linearised."""
 
 from nngp_dashboard import page
-from nngp_dashboard.gestures import editing, picking
+from nngp_dashboard.figures.gestures import editing, picking
 from nngp_dashboard.lessons.moments import MU, RHO, SAMPLES, SIGMA, SMOOTH
-from nngp_dashboard.lessons.moments_snippets import snippet
-from nngp_dashboard.point_table import point_table
 from nngp_dashboard.scenes import mixture, moments, shortcuts
 from nngp_dashboard.settings import ACTIVATION, KNOTS, SEED
+from nngp_dashboard.snippets.moments import snippet
+from nngp_dashboard.widgets.point_table import point_table
 
 settings = page.settings()
 phi, mu, sigma = settings.activation, settings[MU], settings[SIGMA]

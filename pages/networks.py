@@ -1,10 +1,11 @@
 """Preactivations, activations and outputs of random finite networks."""
 
 from nngp_dashboard import page
-from nngp_dashboard.gestures import picking
-from nngp_dashboard.lessons.networks import X, snippet
+from nngp_dashboard.figures.gestures import picking
+from nngp_dashboard.lessons.networks import X
 from nngp_dashboard.scenes import networks as scene
 from nngp_dashboard.settings import SEED, WIDTH
+from nngp_dashboard.snippets.networks import snippet
 
 settings = page.settings()
 at = scene.nearest(settings[X])

@@ -7,13 +7,14 @@ import streamlit as st
 from nngp_core import GaussianProcess
 from nngp_core.kernels import RBF
 from nngp_dashboard import page
-from nngp_dashboard.gestures import editing
+from nngp_dashboard.figures.gestures import editing
+from nngp_dashboard.figures.theme import APPROXIMATION
 from nngp_dashboard.lesson import Reading
-from nngp_dashboard.lessons.regression import DATA, DATA_SETS, LENGTH, POINTS, SIGNAL, snippet
-from nngp_dashboard.point_table import point_table
+from nngp_dashboard.lessons.regression import DATA, DATA_SETS, LENGTH, POINTS, SIGNAL
 from nngp_dashboard.scenes import regression as scene
 from nngp_dashboard.settings import NOISE, SEED
-from nngp_dashboard.theme import APPROXIMATION
+from nngp_dashboard.snippets.regression import snippet
+from nngp_dashboard.widgets.point_table import point_table
 
 settings = page.settings()
 data, seed = DATA_SETS[settings[DATA]], settings[SEED]

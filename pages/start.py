@@ -2,12 +2,12 @@
 
 from nngp_core import GaussianProcess
 from nngp_dashboard import page
-from nngp_dashboard.gestures import editing
-from nngp_dashboard.lessons.regression import snippet
+from nngp_dashboard.figures.gestures import editing
+from nngp_dashboard.lessons.observations import SKETCH
 from nngp_dashboard.lessons.start import POINTS
-from nngp_dashboard.observations import SKETCH
 from nngp_dashboard.scenes import regression as scene
 from nngp_dashboard.settings import NOISE, SEED
+from nngp_dashboard.snippets.regression import snippet
 
 settings = page.settings()
 points = SKETCH.points if (edited := settings[POINTS]) is None else edited

@@ -6,12 +6,13 @@ import streamlit as st
 from nngp_core.training import Descent
 from nngp_dashboard import page
 from nngp_dashboard.figures import training as draw
-from nngp_dashboard.gestures import editing, picking
+from nngp_dashboard.figures.gestures import editing, picking
 from nngp_dashboard.lessons.training import EXAMPLES, NOISE, POINTS, TIME
-from nngp_dashboard.point_table import point_table
 from nngp_dashboard.scenes import descent
 from nngp_dashboard.scenes import training as scene
 from nngp_dashboard.settings import SEED, WIDTH
+from nngp_dashboard.snippets.training import snippet
+from nngp_dashboard.widgets.point_table import point_table
 
 settings = page.settings()
 network, time, points = settings.network, settings[TIME], settings[POINTS] or EXAMPLES
@@ -43,6 +44,6 @@ elif networks := descent.real_networks(network, points, time, settings[WIDTH], s
 else:
     show(None)
     st.info(descent.too_large(network))
-page.snippet(scene.snippet(settings, points))
+page.snippet(snippet(settings, points))
 with page.below():
     point_table("Edit the training data in a table", POINTS, points)

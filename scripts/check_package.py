@@ -14,8 +14,8 @@ from typing import Annotated
 
 import typer
 
-from nngp_dashboard import assets
 from nngp_dashboard.catalogue import PAGES
+from nngp_dashboard.server import assets
 from scripts.driver import ROUTER, free_port, running
 from scripts.socket_visitor import visiting
 

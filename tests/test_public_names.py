@@ -9,8 +9,11 @@ from pathlib import Path
 import typer
 
 import nngp_core
-from nngp_dashboard import cli
+from nngp_core import GaussianProcess, Network
+from nngp_core.estimators import NNGPClassifier, NNGPRegressor
+from nngp_core.solvers import ConjugateGradients
 from nngp_dashboard.catalogue import PAGES
+from nngp_dashboard.command import cli
 from nngp_dashboard.controls import Choice
 
 LISTED = Path(__file__).with_name("public_names.txt")
@@ -57,6 +60,22 @@ def library():
                 yield from arguments(name, value) if inspect.isfunction(value) else [name]
 
 
+def attributes():
+    """Yield what only an instance shows."""
+    x, y = [[0.0], [1.0], [2.0], [3.0]], [0, 0, 1, 1]
+    post = GaussianProcess(Network().kernel).condition(x, y, solver=ConjugateGradients())
+    instances = {
+        "Posterior": post,
+        "Posterior.convergence": post.convergence,
+        "Posterior.leave_one_out()": post.leave_one_out([0]),
+        "estimators.NNGPClassifier": NNGPClassifier().fit(x, y),
+        "estimators.NNGPRegressor": NNGPRegressor().fit(x, y),
+    }
+    for name, instance in instances.items():
+        yield from (f"nngp_core.{name}.{key}" for key in vars(instance) if key[0] != "_")
+    yield from (f"nngp_core.activation({name!r})" for name in nngp_core.ACTIVATIONS)
+
+
 def links():
     for page in PAGES:
         for name, control in page.lesson.all_controls.items():
@@ -71,7 +90,11 @@ def flags():
         yield from (f"{name} {flag}" for option in command.params for flag in option.opts)
 
 
+def public():
+    return {*library(), *attributes(), *links(), *flags()}
+
+
 def test_nothing_is_lost_and_nothing_is_public_by_accident():
-    listed, found = set(LISTED.read_text("utf-8").splitlines()), {*library(), *links(), *flags()}
+    listed, found = set(LISTED.read_text("utf-8").splitlines()), public()
     assert listed - found == set(), "released names must keep working"
     assert found - listed == set(), f"if these are meant to be public, add them to {LISTED.name}"

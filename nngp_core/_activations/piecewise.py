@@ -63,6 +63,10 @@ class PiecewiseLinear(Activation):
             if not np.abs([*xs, *ys, *self._slopes]).max() <= _LARGEST:
                 raise ValueError(f"knots, values and slopes must lie within ±{_LARGEST:g}")
 
+    def __getstate__(self) -> dict[str, object]:
+        # Without the cached tables, whose layout a later version may change.
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
     def mixture(self, mu: ArrayLike, sigma: ArrayLike) -> Mixture:
         """Return the distribution of φ(Z) for Z ~ N(mu, sigma²), one component for each piece."""
         mu, sigma = gaussians(mu, sigma)
@@ -121,7 +125,7 @@ class PiecewiseLinear(Activation):
 
 def _flat(z: Array) -> Array:
     """Return the one kind of array that the loops are compiled for."""
-    return z.ravel() if z.flags.writeable else z.flatten()
+    return np.require(z, requirements=["C", "W"]).ravel()
 
 
 @compiled

@@ -17,10 +17,10 @@ from nngp_core import _directions, _recursion, _threads
 from nngp_core._compile import compiled
 from nngp_core._conv import wiring
 from nngp_core._conv.wiring import ConvArchitecture
+from nngp_core._cutting import spans
 from nngp_core._pairs.base import Pairs, Tile
 from nngp_core._pairs.elementary import decay
 from nngp_core._recursion import Architecture, Layer
-from nngp_core._solvers import tiles
 from nngp_core._types import Array, Indices
 
 _Scalar = TypeVar("_Scalar", bound=np.generic)
@@ -111,7 +111,7 @@ def _share(
         _, (alpha, shares[-1, units], _), log_sd[units] = _recursion.dense(network, log_size)
         np.multiply(sizes, alpha / np.maximum(total, 1.0) ** (1 / power), out=shares[:-1, units])
 
-    _threads.run(fill, tiles.spans(count, max(_SHARES_PER_TASK // reads, 1)))
+    _threads.run(fill, spans(count, max(_SHARES_PER_TASK // reads, 1)))
     return shares, log_sd
 
 

@@ -15,9 +15,9 @@ from nngp_core import _checks, _matrices, _memory, _threads, progress
 from nngp_core._conv import recursion, wiring
 from nngp_core._conv.block import Block
 from nngp_core._conv.wiring import ConvArchitecture
+from nngp_core._cutting import spans, tile_spans
 from nngp_core._matrices import View
 from nngp_core._pairs.base import Tile
-from nngp_core._solvers import tiles
 from nngp_core._types import Array
 
 _TABLE_BYTES = 2**28
@@ -52,7 +52,7 @@ def matrix(network: ConvArchitecture, view: View, x: ArrayLike, x2: ArrayLike | 
     result = np.empty((n, m))
     # A block that is only ever paired with itself may have the room of two.
     side = n if symmetric and n <= 2 * plan.block else plan.block
-    blocks = tiles.pairs(n, None if symmetric else m, side)
+    blocks = tile_spans(n, None if symmetric else m, side)
     for done, (rows, columns) in enumerate(blocks):
         with progress.part(done / len(blocks), (done + 1) / len(blocks)):
             others = None if symmetric and rows == columns else x2[columns]
@@ -67,7 +67,7 @@ def diagonal(network: ConvArchitecture, view: View, x: ArrayLike) -> Array:
     x = _checks.images("x", x)
     plan = _plan(network, x, reserved=0)
     result = np.empty(len(x))
-    for span in tiles.spans(len(x), plan.block):
+    for span in spans(len(x), plan.block):
         with progress.part(span.start / len(x), span.stop / len(x)):
             prepared = _Prepared(network, view, x[span])
             everyone = np.arange(len(prepared.scale))
@@ -92,7 +92,7 @@ class _Prepared:
 
     def with_themselves(self, plan: _Plan) -> Array:
         everyone = np.arange(len(self.scale))
-        groups = [everyone[span] for span in tiles.spans(len(everyone), plan.rows * plan.columns)]
+        groups = [everyone[span] for span in spans(len(everyone), plan.rows * plan.columns)]
         own = _threads.run(lambda group: self.carry(Tile(group, group), 1)[:, 0], groups)
         return np.maximum(np.concatenate(own), 0.0)
 

@@ -18,9 +18,9 @@ import numpy as np
 from nngp_core import _matrices
 from nngp_core._compile import compiled
 from nngp_core._conv.block import TAPS_PER_PASS, Block
+from nngp_core._cutting import spans
 from nngp_core._pairs.base import UNWANTED, Pairs, Tile
 from nngp_core._recursion import Layer
-from nngp_core._solvers import tiles
 from nngp_core._types import Array, Indices
 
 #: This many arrays of a tile's size are alive at once: gap and τ, before and after a layer.
@@ -33,7 +33,7 @@ def carry(block: Block, stack: Sequence[Layer], images: Tile, count: int, ntk: b
     """Return the kernel or the NTK over the readout's scales, for runs of `count` images."""
     tile = block.pixel_tile(images)
     group, height, width = len(images.rows), len(tile.rows), count * block.partners
-    bands = tiles.spans(height, group * max(_BAND_ENTRIES // (group * width), 1))
+    bands = spans(height, group * max(_BAND_ENTRIES // (group * width), 1))
     # A shifted run may overhang its row. What it reads there belongs to the padding, where α = 0.
     margin = int(np.abs(block.shifts).max())
     padded = np.empty((2, 1 + ntk, height * width + 2 * margin))

@@ -1,18 +1,19 @@
 """How far one finite network's own kernels are from those of infinite width."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nngp_core import _checks
 from nngp_core._experiments.statistics import Estimate, sample_rms
-from nngp_core._network import Network
+from nngp_core._network import Network, require_fully_connected
 from nngp_core._training.own_kernels import finite_kernels
 from nngp_core._types import Array, Seed
 
 
-class KernelErrors(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class KernelErrors:
     """The relative error of a finite network's own kernel, and of its own tangent kernel."""
 
     kernel: Estimate
@@ -26,6 +27,7 @@ def kernel_errors(
 
     K̂ is one network's own kernel or tangent kernel on `x`. Both errors fall as 1/√width.
     """
+    require_fully_connected(network)
     networks = _checks.count("networks", networks, minimum=2)
     kernel, ntk = network.kernel(x), network.ntk(x)
     if not kernel.any():

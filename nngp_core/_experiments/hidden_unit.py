@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nngp_core import _checks, _memory
-from nngp_core._experiments.statistics import square_root
-from nngp_core._network import Network
+from nngp_core._network import Network, require_fully_connected
+from nngp_core._square_root import symmetric_root
 from nngp_core._types import Array
 
 
@@ -31,6 +31,7 @@ def hidden_unit(network: Network, x: ArrayLike) -> HiddenUnit:
     array([[ 1.449, -0.651],
            [-0.651,  1.449]])
     """
+    require_fully_connected(network)
     x = _checks.points("x", x)
     n, d = x.shape
     _memory.require(48 * n * n, f"the moments on {n:,} inputs", "use fewer inputs")
@@ -41,7 +42,7 @@ def hidden_unit(network: Network, x: ArrayLike) -> HiddenUnit:
     # A bare layer gives E[h h′] of any inputs with this covariance. Undoing the output layer of
     # `network.kernel` would cancel for a small sigma_w, and divide by it.
     bare = replace(network, depth=1, sigma_w=1.0, sigma_b=0.0)
-    products = bare.kernel(math.sqrt(n) * square_root(before))
+    products = bare.kernel(math.sqrt(n) * symmetric_root(before))
     moments = network.activation.moments(0.0, np.sqrt(np.diag(before)))
     sd = np.sqrt(moments.variance)
     # The subtraction is all rounding error for a unit that is nearly constant.

@@ -15,7 +15,7 @@ from nngp_core import _checks, _finite, _recursion
 from nngp_core._activations.base import Activation
 from nngp_core._activations.piecewise import PiecewiseLinear
 from nngp_core._experiments.statistics import Estimate, sample_mean
-from nngp_core._network import Network
+from nngp_core._network import Network, require_fully_connected
 from nngp_core._types import Array, Seed
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
@@ -35,6 +35,7 @@ def predicted_kurtosis(network: Network, x: ArrayLike, width: int) -> Array:
     >>> predicted_kurtosis(Network(sigma_b=0.0), [1.0], width=100).round(6)
     array([0.15])
     """
+    require_fully_connected(network)
     x, width = _checks.points("x", x), _checks.count("width", width)
     _require_variance(network, x)
     with np.errstate(divide="ignore"):
@@ -58,6 +59,7 @@ def measured_kurtosis(
     This estimates what `sample_kurtosis` of their outputs does, but averages over the output layer
     exactly. Its error shrinks with the kurtosis, where the other's stays near √(24/networks).
     """
+    require_fully_connected(network)
     networks = _checks.count("networks", networks, minimum=2)
     _require_variance(network, x)
 

@@ -1,17 +1,18 @@
 """Look inside one random network."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nngp_core import _checks, _finite, _memory
-from nngp_core._network import Network
+from nngp_core._network import Network, require_fully_connected
 from nngp_core._types import Array, Seed
 
 
-class Units(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Units:
     """Every value that one network computes on n inputs."""
 
     #: (depth, width, n)
@@ -22,6 +23,7 @@ class Units(NamedTuple):
 
 def sample_units(network: Network, x: ArrayLike, width: int, rng: Seed = None) -> Units:
     """Return all the units of the network that `sample_finite(x, width, 1, rng)` draws."""
+    require_fully_connected(network)
     n, width = len(_checks.points("x", x)), _checks.count("width", width)
     what = f"holding {network.depth * width:,} units on {n:,} inputs"
     _memory.require(24 * network.depth * width * n, what, "lower width or depth")

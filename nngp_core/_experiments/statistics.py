@@ -10,8 +10,6 @@ from nngp_core import _checks, _memory
 from nngp_core._errors import OutOfRangeError
 from nngp_core._types import Array
 
-_ELLIPSE_POINTS = 97
-
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
@@ -76,30 +74,6 @@ def sample_kurtosis(samples: ArrayLike) -> Estimate:
     third, fourth = (squares * z).mean(axis=0), (squares * squares).mean(axis=0)
     influence = squares * (squares - 2 * fourth) - 4 * third * z
     return Estimate(fourth - 3, sample_mean(influence).standard_error)
-
-
-def ellipse(mean: ArrayLike, covariance: ArrayLike, radius: float = 2.0) -> Array:
-    """Return the closed curve `radius` standard deviations from `mean`, as rows x and y."""
-    centre = _checks.finite_array("mean", mean)
-    matrix = _checks.finite_array("covariance", covariance)
-    if centre.shape != (2,) or matrix.shape != (2, 2):
-        shapes = f"{centre.shape} and {matrix.shape}"
-        raise ValueError(f"mean and covariance must have shapes (2,) and (2, 2), not {shapes}")
-    if abs(matrix[0, 1] - matrix[1, 0]) > 1e-6 * np.abs(matrix).max():
-        raise ValueError(f"covariance must be symmetric, not {matrix.tolist()}")
-    angles = np.linspace(0, 2 * math.pi, _ELLIPSE_POINTS)
-    circle = _checks.non_negative("radius", radius) * np.array([np.cos(angles), np.sin(angles)])
-    curve: Array = centre[:, None] + square_root(matrix) @ circle
-    return curve
-
-
-def square_root(covariance: Array) -> Array:
-    """Return the symmetric square root of a covariance matrix, which may be singular."""
-    values, vectors = np.linalg.eigh(covariance)
-    if values[0] < -1e-6 * values[-1]:
-        raise ValueError(f"covariance has the negative eigenvalue {values[0]:.3g}")
-    root: Array = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
-    return root
 
 
 def _centre(samples: ArrayLike) -> tuple[Array, Array, Array]:

@@ -15,6 +15,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from nngp_core import _blas, _memory, _threads, progress
+from nngp_core._cutting import spans
 from nngp_core._kernel import Kernel
 from nngp_core._solvers import tiles
 from nngp_core._solvers.system import VANISHED, System, smallest_jitter
@@ -107,7 +108,7 @@ def _factorise(kernel: Kernel, x: Array, shift: float) -> list[Array] | None:
     panels: list[Array] = []
     # Up to a tile, BLAS is better left as it is than limited and restored.
     with _blas.single_threaded() if len(x) > tiles.SIDE else nullcontext():
-        for rows in tiles.spans(len(x), tiles.SIDE):
+        for rows in spans(len(x), tiles.SIDE):
             with progress.part((rows.start / len(x)) ** 3, (rows.stop / len(x)) ** 3):
                 with progress.part(0.0, 0.3):
                     panel = tiles.matrix(kernel, x[: rows.stop])

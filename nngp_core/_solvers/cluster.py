@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nngp_core import progress
+from nngp_core._cutting import spans, tile_spans
 from nngp_core._kernel import Kernel
 from nngp_core._solvers import tiles
 from nngp_core._types import Array
@@ -38,14 +39,14 @@ def multiply(client: "Client", kernel: Kernel, x: Array, x2: Array | None, right
     threads = max(1, sum(client.nthreads().values()))
     other = x if x2 is None else x2
     side = _side(len(x) * len(other), max(x[0].nbytes, right[0].nbytes), threads)
-    pairs = tiles.pairs(len(x), None if x2 is None else len(x2), side)
+    pairs = tile_spans(len(x), None if x2 is None else len(x2), side)
     result = np.zeros((len(x), right.shape[1]))
     pending: deque[Future[Any]] = deque()
     sent: list[Future[Any]] = []
 
     def send(array: Array) -> "dict[int, Future[Any]]":
-        spans = tiles.spans(len(array), side)
-        pieces = {span.start: client.submit(np.asarray, array[span], pure=False) for span in spans}
+        runs = spans(len(array), side)
+        pieces = {run.start: client.submit(np.asarray, array[run], pure=False) for run in runs}
         sent.extend(pieces.values())
         return pieces
 

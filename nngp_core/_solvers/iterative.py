@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from nngp_core import _checks, _memory, progress
+from nngp_core._cutting import spans
 from nngp_core._kernel import Kernel
 from nngp_core._solvers import cluster, krylov, tiles
 from nngp_core._solvers.preconditioner import Preconditioner, approximate
@@ -131,7 +132,7 @@ class _Iteration:
 
     def _solve(self, b: Array, tolerance: float, purpose: str) -> tuple[Array, Convergence]:
         solution, residual, iterations = np.empty_like(b), 0.0, 0
-        for batch in tiles.spans(b.shape[1], self.batch_size):
+        for batch in spans(b.shape[1], self.batch_size):
             with progress.part(batch.start / b.shape[1], batch.stop / b.shape[1]):
                 run = self._run(b[:, batch], tolerance)
             solution[:, batch] = run.solution

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
 from nngp_core import progress
+from nngp_core._cutting import spans
 from nngp_core._kernel import Kernel
 from nngp_core._solvers import tiles
 from nngp_core._types import Array
@@ -54,7 +55,7 @@ def approximate(
     # eigenvalues in two clusters that are far apart.
     shift = max(noise_variance + unexplained, _RESOLUTION * float(gram.trace()))
     root = cholesky(gram + shift * np.eye(len(gram)), lower=True)
-    for columns in tiles.spans(len(x), 8 * tiles.SIDE):
+    for columns in spans(len(x), 8 * tiles.SIDE):
         factor[:, columns] = solve_triangular(root, factor[:, columns], lower=True)
         progress.report(1.0)
     return Preconditioner(factor, root, shift)

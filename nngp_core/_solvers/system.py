@@ -1,6 +1,7 @@
 """The seam between a Gaussian process and the linear algebra that conditions it."""
 
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from nngp_core._types import Array
 VANISHED = 1e-250
 
 
-class Convergence(NamedTuple):
+@dataclass(frozen=True)
+class Convergence:
     """How an iterative solve ended. `residual` is ‖y − A w‖ / ‖y‖ for the worst target."""
 
     converged: bool

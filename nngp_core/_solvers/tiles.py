@@ -3,30 +3,16 @@
 Each thread takes whole tiles, so that a kernel with no threads of its own still uses every core.
 """
 
-from itertools import product
-
 import numpy as np
 
 from nngp_core import _threads, progress
+from nngp_core._cutting import spans, tile_spans
 from nngp_core._kernel import Kernel
 from nngp_core._types import Array
 
 # A tile of 8 MB stays in the last cache, and hides a kernel's set-up cost per point.
 SIDE = 1024
 _TILES_PER_THREAD = 32
-
-
-def spans(length: int, step: int) -> list[slice]:
-    """Cut range(length) into consecutive slices of at most `step`."""
-    return [slice(start, min(start + step, length)) for start in range(0, length, step)]
-
-
-def pairs(n: int, m: int | None, side: int) -> list[tuple[slice, slice]]:
-    """Return the tiles of an n × m matrix; without `m`, those of a lower triangle."""
-    rows = spans(n, side)
-    if m is None:
-        return [(row, column) for index, row in enumerate(rows) for column in rows[: index + 1]]
-    return list(product(rows, spans(m, side)))
 
 
 def matrix(kernel: Kernel, x: Array, x2: Array | None = None) -> Array:
@@ -65,7 +51,7 @@ def multiply(
         tile = kernel(x[rows], other[columns])
         return tile @ right[columns], 0.0 if left is None else tile.T @ left[rows]
 
-    tiles = pairs(len(x), None if x2 is None else len(x2), SIDE)
+    tiles = tile_spans(len(x), None if x2 is None else len(x2), SIDE)
     for batch in spans(len(tiles), _TILES_PER_THREAD * _threads.workers()):
         with progress.part(batch.start / len(tiles), batch.stop / len(tiles)):
             results = _threads.run(products, tiles[batch])

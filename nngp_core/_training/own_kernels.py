@@ -1,6 +1,6 @@
 """The kernels that one finite network has of its own."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,8 @@ from nngp_core._types import Array, Seed
 _VALUES_PER_GROUP = 2**16
 
 
-class FiniteKernels(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class FiniteKernels:
     """Two (networks, n, n) arrays, which tend to `Network.kernel` and `Network.ntk` with width."""
 
     #: σ_b² + σ_w² h·h′ / width, for the last hidden layer h: the covariance of the output given h.

@@ -1,1 +1,1 @@
-"""Arrays in, Plotly figures out: no statistics and no Streamlit. One module for each page."""
+"""Arrays in, Plotly figures out: no statistics and no Streamlit."""

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from nngp_core.experiments import Estimate
 from nngp_dashboard.figures.primitives import Axis, Figure, Trace, axis, figure, line, points, rule
-from nngp_dashboard.theme import EXPERIMENT, GUIDE, TANGENT, THEORY, Role
+from nngp_dashboard.figures.theme import EXPERIMENT, GUIDE, TANGENT, THEORY, Role
 
 
 def measured(

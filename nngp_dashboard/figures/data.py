@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nngp_dashboard import escape, theme
+from nngp_core._types import Array
+from nngp_dashboard import escape
+from nngp_dashboard.figures import theme
 from nngp_dashboard.figures.primitives import (
-    Array,
     Axis,
     Figure,
     Trace,
@@ -20,7 +21,7 @@ from nngp_dashboard.figures.primitives import (
     line,
     points,
 )
-from nngp_dashboard.theme import APPROXIMATION, DATA, EXPERIMENT, GUIDE, TANGENT, THEORY
+from nngp_dashboard.figures.theme import APPROXIMATION, DATA, EXPERIMENT, GUIDE, TANGENT, THEORY
 
 # In the order of the comparison.
 _MODELS = {

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nngp_dashboard import theme
+from nngp_core._types import Array
+from nngp_dashboard.figures import theme
 from nngp_dashboard.figures.primitives import (
-    Array,
     Axis,
     Figure,
     Trace,
@@ -20,7 +20,7 @@ from nngp_dashboard.figures.primitives import (
     points,
     rule,
 )
-from nngp_dashboard.theme import DATA, EXPERIMENT, GUIDE, THEORY
+from nngp_dashboard.figures.theme import DATA, EXPERIMENT, GUIDE, THEORY
 
 Point = tuple[float, float]
 

@@ -4,8 +4,9 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from nngp_dashboard.figures.primitives import Array, Figure, axis, figure, line, points
-from nngp_dashboard.theme import BACKGROUND, DATA, EXPERIMENT, GUIDE
+from nngp_core._types import Array
+from nngp_dashboard.figures.primitives import Figure, axis, figure, line, points
+from nngp_dashboard.figures.theme import BACKGROUND, DATA, EXPERIMENT, GUIDE
 
 #: The most units that a layer is drawn with.
 DRAWN = 8

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nngp_dashboard import theme
+from nngp_dashboard.figures import theme
 from nngp_dashboard.figures.primitives import Axis, Figure, Trace, axis, figure, heatmap, points
-from nngp_dashboard.theme import Role
+from nngp_dashboard.figures.theme import Role
 
 # The room under each image for its caption, as a share of the image's longer side.
 _CAPTION = 0.4

@@ -4,18 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nngp_dashboard.figures.primitives import (
-    Array,
-    Figure,
-    Span,
-    Trace,
-    axis,
-    figure,
-    heatmap,
-    line,
-    rule,
-)
-from nngp_dashboard.theme import DATA, GUIDE, Role
+from nngp_core._types import Array
+from nngp_dashboard.figures.primitives import Figure, Span, Trace, axis, figure, heatmap, line, rule
+from nngp_dashboard.figures.theme import DATA, GUIDE, Role
 
 
 def matrix(

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nngp_core._types import Array
 from nngp_dashboard.controls import Pairs
 from nngp_dashboard.figures.primitives import (
-    Array,
     Figure,
+    Span,
     Trace,
     axis,
     band,
@@ -17,9 +18,7 @@ from nngp_dashboard.figures.primitives import (
     points,
     rule,
 )
-from nngp_dashboard.theme import APPROXIMATION, DATA, THEORY, Role
-
-Span = tuple[float, float]
+from nngp_dashboard.figures.theme import APPROXIMATION, DATA, THEORY, Role
 
 # Pieces lighter than this would only crowd the labels.
 _LABELLED = 0.01

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from nngp_dashboard.figures.primitives import Array, Figure, Trace, axis, figure, line, points
-from nngp_dashboard.theme import DATA, EXPERIMENT, GUIDE, THEORY
+from nngp_core._types import Array
+from nngp_dashboard.figures.primitives import Figure, Trace, axis, figure, line, points
+from nngp_dashboard.figures.theme import DATA, EXPERIMENT, GUIDE, THEORY
 
 
 def scatter(

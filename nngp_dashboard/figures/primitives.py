@@ -9,12 +9,11 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from nngp_dashboard import theme
-from nngp_dashboard.theme import Role
+from nngp_dashboard.figures import theme
+from nngp_dashboard.figures.theme import Role
 
-Array: TypeAlias = NDArray[np.float64]
 Trace: TypeAlias = dict[str, Any]
 Axis: TypeAlias = dict[str, Any]
 Span: TypeAlias = tuple[float, float]

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nngp_dashboard.figures.primitives import Array, Trace, band, curves, line, points
-from nngp_dashboard.theme import DATA, Role
+from nngp_core._types import Array
+from nngp_dashboard.figures.primitives import Trace, band, curves, line, points
+from nngp_dashboard.figures.theme import DATA, Role
 
 
 def function_band(x: Array, mean: Array, sd: Array, role: Role) -> Trace:

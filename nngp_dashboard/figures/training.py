@@ -4,19 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nngp_dashboard.figures.primitives import (
-    Array,
-    Figure,
-    Trace,
-    axis,
-    band,
-    curves,
-    figure,
-    line,
-    rule,
-)
+from nngp_core._types import Array
+from nngp_dashboard.figures.primitives import Figure, Trace, axis, band, curves, figure, line, rule
 from nngp_dashboard.figures.regression import observed
-from nngp_dashboard.theme import DATA, EXPERIMENT, TANGENT, THEORY
+from nngp_dashboard.figures.theme import DATA, EXPERIMENT, TANGENT, THEORY
 
 _TRAINED, _BAYES = "infinite width, trained", "Bayesian posterior"
 # The loss axis spans this factor.

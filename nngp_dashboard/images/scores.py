@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from nngp_dashboard.figures.primitives import Array
+from nngp_core._types import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,10 +9,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from nngp_dashboard import idx
-from nngp_dashboard.figures.primitives import Array
-from nngp_dashboard.idx import IdxError, LabelledImages
-from nngp_dashboard.images import FOLDER_VARIABLE
+from nngp_core._types import Array
+from nngp_dashboard.images import FOLDER_VARIABLE, idx
+from nngp_dashboard.images.idx import IdxError, LabelledImages
 
 MOST_TRAINING, MOST_TESTS = 2_000, 10_000
 DIGITS_TRAINING = 1_000

@@ -1,1 +1,1 @@
-"""What each page says and offers: text, controls, presets, snippet. One module for each page."""
+"""What each page says and offers: text, controls and presets. One module for each page."""

@@ -10,7 +10,6 @@ from nngp_dashboard.settings import (
     SIGMA_B,
     SIGMA_W,
     WIDTH,
-    Settings,
 )
 
 KIND = Choice("kernel", "Kernel", "nngp", {"nngp": "NNGP, k", "ntk": "tangent (NTK), Θ"})
@@ -139,33 +138,3 @@ what the recursion needs. The kernel matrix of $I$ inputs is $I \times I$ whatev
 not $ID \times ID$.
 """,
 )
-
-
-def snippet(settings: Settings) -> str:
-    """Return Python that prints the numbers of the open view."""
-    kernel = "ntk" if settings[KIND] == "ntk" else "kernel"
-    lines = {
-        "slices": f"""
-net = {settings.network_code}
-matrix = net.{kernel}([{settings[SLICE]}, {settings[OTHER_SLICE]}])
-print(matrix[0, 0], matrix[0, 1], matrix[1, 1], sep="\\n")""",
-        "factors": f"""
-net = {settings.network_code}
-print("kernel", net.kernel([2], [-2]).item())
-print("magnitude", (net.kernel.diag([2, -2]) ** 0.5).prod())
-print("correlation", net.correlation([2], [-2]).item())""",
-        "scales": f"""
-for sigma_b, sigma_w in {list(SCALES)}:
-    net = Network({settings[DEPTH]}, {settings.activation_code}, sigma_w=sigma_w, sigma_b=sigma_b)
-    print(sigma_b, sigma_w, net.{kernel}.diag([1]).item())""",
-        "finite": f"""from nngp_core.experiments import sample_covariance
-
-net = {settings.network_code}
-x = [step / 3 for step in range(-9, 10)]  # x[12] is 1
-outputs = net.sample_finite(x, {settings[WIDTH]}, {settings[NETWORKS]}, rng={settings[SEED]})
-observed = sample_covariance(outputs)
-print("predicted", net.kernel(x)[12, 12])
-print("observed", observed.value[12, 12])
-print("largest difference", abs(observed.z_score(net.kernel(x))).max())""",
-    }
-    return f"{settings.imports('Network')}\n{lines[settings.view]}"

@@ -12,7 +12,6 @@ from nngp_dashboard.settings import (
     SIGMA_B,
     SIGMA_W,
     WIDTH,
-    Settings,
 )
 
 X = Slider("x", "Input x", 1.0, evenly(-3, 3, 0.05))
@@ -85,28 +84,3 @@ parameters of its own. The plots then show the last hidden layer, and the predic
 in the limit of large $D$. A number after ± is one standard error.
 """,
 )
-
-
-def snippet(settings: Settings, at: int) -> str:
-    """Return Python that draws the same networks and prints their numbers at the input x[at]."""
-    draw = f"x, width={settings[WIDTH]}"
-    if settings.view == "one":
-        tools = "from nngp_core.experiments import sample_units\n"
-        work = f"""
-units = sample_units(net, {draw}, rng={settings[SEED]})
-h = net.activation(units.preactivations[-1])
-print("output", units.output[at])
-print("mean of h²", np.mean(h[:, at] ** 2))"""
-    else:
-        tools = ""
-        work = f"""
-outputs = net.sample_finite({draw}, networks=20, rng={settings[SEED]})
-print("predicted variance", net.kernel.diag(x)[at])
-print("observed variance", outputs[:, at].var(ddof=1))"""
-    return f"""
-import numpy as np
-{settings.imports("Network")}
-{tools}
-net = {settings.network_code}
-x, at = np.arange(-60, 61) / 20, {at}{work}
-"""

@@ -1,11 +1,9 @@
 """The lesson of /regression."""
 
-import textwrap
-
-from nngp_dashboard.controls import Choice, Pairs, Points, Slider, by_ratio, evenly
+from nngp_dashboard.controls import Choice, Points, Slider, by_ratio, evenly
 from nngp_dashboard.lesson import Lesson, Preset, View
-from nngp_dashboard.observations import COSINE, NILE, Observations, Scale
-from nngp_dashboard.settings import NETWORK, NOISE, SEED, Settings
+from nngp_dashboard.lessons.observations import COSINE, NILE
+from nngp_dashboard.settings import NETWORK, NOISE, SEED
 
 DATA_SETS = {"cosine": COSINE, "nile": NILE}
 
@@ -111,33 +109,3 @@ $K[X_*, X]$, and the covariance printed there is that of observations, noise inc
 follow $y = 0.5 \cos(4.5x)\, e^{-x-1}$ with noise of 0.1; the fifteen points here are another draw.
 """,
 )
-
-
-def snippet(settings: Settings, data: Observations, points: Pairs, signal: float, at: float) -> str:
-    """Return Python that fits the same process and prints its numbers at the input `at`."""
-    pairs = textwrap.indent(textwrap.fill(" ".join(f"({x},{y})," for x, y in points), 84), "    ")
-    fitting = f"""
-x, y = np.array([
-{pairs}
-]).T
-gp = gp.condition({_scaled("x", data.x)}, {_scaled("y", data.y)})
-print("log evidence", gp.log_evidence)"""
-    unit = "" if data.y.unit == 1 else f"{data.y.unit} * "
-    centre = f"{data.y.centre} + " if data.y.centre else ""
-    return f"""
-import numpy as np
-{settings.imports("GaussianProcess", "Network")}
-
-net = {settings.network_code}
-gp = GaussianProcess(net.kernel, noise_variance={settings[NOISE]}**2, signal_variance={signal}**2)\
-{fitting if points else ""}
-
-at = [{_scaled(str(at), data.x)}]
-print("mean", {centre}{unit}gp.mean(at)[0])
-print("sd of the function", {unit}np.sqrt(gp.variance(at)[0]))
-print("sd of a new observation", {unit}np.sqrt(gp.observed_variance(at)[0]))
-"""
-
-
-def _scaled(value: str, scale: Scale) -> str:
-    return value if scale.unit == 1 else f"({value} - {scale.centre}) / {scale.unit}"

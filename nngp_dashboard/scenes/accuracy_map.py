@@ -9,17 +9,16 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.interpolate import CubicSpline
 
 from nngp_core import Activation, GaussianProcess, Network, progress
+from nngp_core._types import Array
 from nngp_core.kernels import Kernel
-from nngp_dashboard import heavy
-from nngp_dashboard.cache import cached
 from nngp_dashboard.figures.depth import Point, centres
-from nngp_dashboard.figures.primitives import Array
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.scenes.depth import on_circle
-from nngp_dashboard.settings import NOISE, SEED, Settings
+from nngp_dashboard.work import heavy
+from nngp_dashboard.work.cache import cached
 
 COLUMNS, ROWS = 16, 8
-_TRAINING, _TESTING = 150, 300
+TRAINING, TESTING = 150, 300
 _ANGLES = 64
 
 
@@ -59,29 +58,10 @@ def accuracy(network: Network, noise: float, seed: int) -> float:
 
 def reading(percent: float) -> Reading:
     """Return an accuracy with the standard error that the size of the test set gives it."""
-    error = math.sqrt(percent * (100 - percent) / _TESTING)
+    error = math.sqrt(percent * (100 - percent) / TESTING)
     return Reading(
-        f"accuracy on {_TESTING} digits, given {_TRAINING}", round(percent, 1), error, " %"
+        f"accuracy on {TESTING} digits, given {TRAINING}", round(percent, 1), error, " %"
     )
-
-
-def snippet(settings: Settings) -> str:
-    """Return Python that prints the accuracy of the chosen network."""
-    return f"""
-import numpy as np
-from sklearn.datasets import load_digits
-{settings.imports("GaussianProcess", "Network")}
-
-x, labels = load_digits(return_X_y=True)
-x = (x - x.mean(axis=1, keepdims=True)) / x.std(axis=1, keepdims=True)
-order = np.random.default_rng({settings[SEED]}).permutation(len(x))
-train, test = order[:{_TRAINING}], order[{_TRAINING}:{_TRAINING + _TESTING}]
-
-net = {settings.network_code}
-gp = GaussianProcess(net.kernel, noise_variance={settings[NOISE]}**2)
-scores = gp.condition(x[train], np.eye(10)[labels[train]] - 0.1).mean(x[test])
-print("accuracy in percent", round(100 * np.mean(scores.argmax(axis=1) == labels[test]), 1))
-"""
 
 
 @cached(32)
@@ -105,9 +85,9 @@ def _row(network: Network, noise: float, split: _Split, corner: Point, index: in
 
 def _accuracy(kernel: Kernel, noise: float, x: Array, labels: NDArray[np.intp]) -> float:
     prior = GaussianProcess(kernel, noise_variance=noise**2)
-    posterior = prior.condition(x[:_TRAINING], np.eye(10)[labels[:_TRAINING]] - 0.1)
-    guesses = posterior.mean(x[_TRAINING:]).argmax(axis=1)
-    return 100 * float(np.mean(guesses == labels[_TRAINING:]))
+    posterior = prior.condition(x[:TRAINING], np.eye(10)[labels[:TRAINING]] - 0.1)
+    guesses = posterior.mean(x[TRAINING:]).argmax(axis=1)
+    return 100 * float(np.mean(guesses == labels[TRAINING:]))
 
 
 class _ByAngle:
@@ -127,7 +107,7 @@ class _ByAngle:
 
     def __call__(self, x: ArrayLike, x2: ArrayLike | None = None) -> Array:
         first, second = (np.ravel(v).astype(np.intp) for v in (x, x if x2 is None else x2))
-        if second.max() >= _TRAINING:
+        if second.max() >= TRAINING:
             return self(second, first).T
         block: Array = self._table[first][:, second]
         return block
@@ -142,7 +122,7 @@ def _split(seed: int) -> _Split:
 
     images, labels = load_digits(return_X_y=True)
     images = (images - images.mean(axis=1, keepdims=True)) / images.std(axis=1, keepdims=True)
-    chosen = np.random.default_rng(seed).permutation(len(images))[: _TRAINING + _TESTING]
-    cosines = images[chosen] @ images[chosen[:_TRAINING]].T / images.shape[1]
+    chosen = np.random.default_rng(seed).permutation(len(images))[: TRAINING + TESTING]
+    cosines = images[chosen] @ images[chosen[:TRAINING]].T / images.shape[1]
     angles = np.arccos(np.where(cosines > 1 - 1e-12, 1.0, cosines))
     return _Split(images[chosen], labels[chosen], angles)

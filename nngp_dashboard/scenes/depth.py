@@ -6,31 +6,30 @@ from dataclasses import replace
 import numpy as np
 
 from nngp_core import Network, stability
+from nngp_core._types import Array
 from nngp_core.experiments import sample_mean
-from nngp_dashboard.cache import cached
 from nngp_dashboard.figures import depth as draw
-from nngp_dashboard.figures.primitives import Array, Figure
 from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import phases
-from nngp_dashboard.settings import SEED, WIDTH, Settings
+from nngp_dashboard.scenes import Scene, phases
+from nngp_dashboard.work.cache import cached
 
 # An input, its near twin, and one at right angles to it, all with mean square 1.
-_INPUTS = [[1.0, 1.0], [1.127, 0.854], [1.0, -1.0]]
-_NETWORKS = 6
+INPUTS = [[1.0, 1.0], [1.127, 0.854], [1.0, -1.0]]
+NETWORKS = 6
 _DEGREES = np.linspace(0, 180, 46)
 # Real networks are followed no further than this, nor past a variance of e to this power.
 _MOST_LAYERS, _LARGEST_LOG_VARIANCE = 200, 600.0
 
-_exact = cached(32)(lambda network: stability.propagate(network, _INPUTS))
+_exact = cached(32)(lambda network: stability.propagate(network, INPUTS))
 
 
 @cached(32)
-def by_layer(network: Network, width: int, seed: int) -> tuple[list[Figure], list[Reading]]:
+def by_layer(network: Network, width: int, seed: int) -> Scene:
     """Picture variance and correlation, and read off the last layer that real networks reach."""
-    exact, followed = _exact(network), _followed(network)
+    exact, shortened = _exact(network), followed(network)
     if np.isneginf(exact.log_variance).all():
         raise ValueError("with both scales at 0 there is no signal in any layer; raise one")
-    real = stability.propagate_finite(followed, _INPUTS, width, _NETWORKS, seed)
+    real = stability.propagate_finite(shortened, INPUTS, width, NETWORKS, seed)
     limit = phases.fixed_point(network.activation, network.sigma_w, network.sigma_b)
     name = f"width {width:,}"
     pairs = real.correlation[:, :, 0, 1:]
@@ -45,15 +44,15 @@ def by_layer(network: Network, width: int, seed: int) -> tuple[list[Figure], lis
     observed = sample_mean(pairs[:, -1, 1])
     return figures, [
         Reading(
-            f"c in layer {followed.depth}: predicted",
-            exact.correlation[followed.depth, 0, 2],
+            f"c in layer {shortened.depth}: predicted",
+            exact.correlation[shortened.depth, 0, 2],
         ),
         Reading("observed", float(observed.value), float(observed.standard_error)),
     ]
 
 
 @cached(32)
-def flattening(network: Network) -> tuple[list[Figure], list[Reading]]:
+def flattening(network: Network) -> Scene:
     """Picture the normalised kernel of inputs of one length, against their angle."""
     correlations = 1 - stability.propagate(network, on_circle(np.radians(_DEGREES))).gap[:, 0]
     depths = sorted({max(1, round(network.depth / share)) for share in (25, 5, 1)})
@@ -71,30 +70,7 @@ def on_circle(angles: Array) -> Array:
     return inputs
 
 
-def snippet(settings: Settings) -> str:
-    """Return Python that prints the numbers of either view."""
-    opening = f"""
-{settings.imports("Network", "stability")}
-
-net = {settings.network_code}
-limit = stability.fixed_point(net)
-print("chi_1", limit.chi_1)
-print("depth scale", limit.correlation_depth)
-"""
-    if settings.view == "flattening":
-        return opening + 'print("opposite inputs", net.correlation([1.0], [-1.0]).item())'
-    last = _followed(settings.network).depth
-    shorter = "" if last == settings.network.depth else f"\nnet = replace(net, depth={last})"
-    return f"""{"from dataclasses import replace" if shorter else ""}{opening}{shorter}
-x = {_INPUTS}
-real = stability.propagate_finite(net, x, {settings[WIDTH]}, networks={_NETWORKS}, \
-rng={settings[SEED]})
-print("predicted", stability.propagate(net, x).correlation[-1, 0, 2])
-print("observed", real.correlation[:, -1, 0, 2].mean())
-"""
-
-
-def _followed(network: Network) -> Network:
+def followed(network: Network) -> Network:
     """Return the network, cut short where real ones would cost too much or overflow."""
     fitting = np.count_nonzero(_exact(network).log_variance[1:, 0] < _LARGEST_LOG_VARIANCE)
     return replace(network, depth=max(1, min(int(fitting), _MOST_LAYERS)))

@@ -9,11 +9,11 @@ import numpy as np
 from nngp_core import Network
 from nngp_core._training.descent import Descent, Recording
 from nngp_core._training.trainer import Trainer
-from nngp_dashboard import heavy
-from nngp_dashboard.cache import cached
 from nngp_dashboard.controls import Pairs
 from nngp_dashboard.lessons.training import TIME
 from nngp_dashboard.scenes.training import GRID, columns
+from nngp_dashboard.work import heavy
+from nngp_dashboard.work.cache import cached
 
 NETWORKS = 5
 _MOST_WEIGHTS = 300_000

@@ -5,11 +5,11 @@ from contextlib import AbstractContextManager, nullcontext
 import numpy as np
 
 from nngp_core import Network
+from nngp_core._types import Array
 from nngp_core.experiments import Estimate
-from nngp_dashboard import heavy
-from nngp_dashboard.cache import cached
-from nngp_dashboard.figures.primitives import Array
 from nngp_dashboard.lesson import Reading
+from nngp_dashboard.work import heavy
+from nngp_dashboard.work.cache import cached
 
 # About half a second's worth of hidden units, counted once for each input.
 _QUICK = 15_000_000

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from nngp_core import ConvNetwork, Network
 from nngp_dashboard.figures.images import counts_axis, gallery, measured
-from nngp_dashboard.figures.primitives import Axis, Figure, Trace, axis, band, figure, line, points
+from nngp_dashboard.figures.primitives import Axis, Trace, axis, band, figure, line, points
+from nngp_dashboard.figures.theme import APPROXIMATION, EXPERIMENT, GUIDE, THEORY, Role
 from nngp_dashboard.images import inputs, scores
 from nngp_dashboard.images.scores import Answers
 from nngp_dashboard.images.sets import ImageSet
 from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import trials
-from nngp_dashboard.theme import APPROXIMATION, EXPERIMENT, GUIDE, THEORY, Role
+from nngp_dashboard.scenes import Scene, trials
 
 #: Deeper networks would take too long to train while someone waits.
 DEEPEST_TRAINED = 2
@@ -28,13 +27,6 @@ _KERNELS = {
     "flatten": replace(THEORY, dash="dash", symbol="triangle-up"),
     "average": THEORY,
 }
-
-
-class Scene(NamedTuple):
-    """A row of figures and the numbers under it."""
-
-    figures: list[Figure]
-    readings: list[Reading]
 
 
 def widths(
@@ -71,7 +63,7 @@ def widths(
         )
         readings = [_accuracy("NNGP", limit)]
         readings += [_accuracy(f"trained at width {width}", test) for test in tests[-1:]]
-        yield Scene([accuracy, errors], readings + _setting(size, limit, jitter))
+        yield [accuracy, errors], readings + _setting(size, limit, jitter)
 
 
 def growth(network: Network, images: ImageSet, size: int, width: int, seed: int) -> Iterator[Scene]:
@@ -104,7 +96,7 @@ def growth(network: Network, images: ImageSet, size: int, width: int, seed: int)
             x=counts_axis("hidden layers L", depths),
             y=y,
         )
-        yield Scene([larger, deeper], readings + _setting(size, limit, jitter))
+        yield [larger, deeper], readings + _setting(size, limit, jitter)
 
 
 def doubt(network: Network, images: ImageSet, size: int) -> Iterator[Scene]:
@@ -130,7 +122,7 @@ def doubt(network: Network, images: ImageSet, size: int) -> Iterator[Scene]:
         Reading("least sure tenth", *answers.accuracy(order[-tenth:]), unit="%"),
         Reading("surest tenth", *answers.accuracy(order[:tenth]), unit="%"),
     ]
-    yield Scene([calibration, *galleries], readings + _setting(size, answers, jitter))
+    yield [calibration, *galleries], readings + _setting(size, answers, jitter)
 
 
 def shifts(network: Network, images: ImageSet, size: int, example: int) -> Iterator[Scene]:
@@ -157,7 +149,7 @@ def shifts(network: Network, images: ImageSet, size: int, example: int) -> Itera
             figure(*traces, title=title, x=x, y=_percent_axis(by_shift, at_most=0), grow=1.5),
             gallery(np.array(moved * len(traces)), captions, len(moved), "One image, moved"),
         ]
-        yield Scene(figures, list(readings))
+        yield figures, list(readings)
 
 
 def _trainable(network: Network) -> Network:

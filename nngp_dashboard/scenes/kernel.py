@@ -7,15 +7,13 @@ import numpy as np
 from nngp_core import Activation, Network
 from nngp_core.experiments import sample_covariance
 from nngp_core.kernels import Kernel
-from nngp_dashboard.cache import cached
 from nngp_dashboard.figures import kernel as draw
 from nngp_dashboard.figures.primitives import Figure
+from nngp_dashboard.figures.theme import TANGENT, THEORY
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.lessons.kernel import SCALES
-from nngp_dashboard.scenes import ensemble
-from nngp_dashboard.theme import TANGENT, THEORY
-
-Scene = tuple[list[Figure], list[Reading]]
+from nngp_dashboard.scenes import Scene, ensemble
+from nngp_dashboard.work.cache import cached
 
 
 def slices(network: Network, tangent: bool, at: tuple[float, float]) -> Scene:

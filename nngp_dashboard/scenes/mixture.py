@@ -7,10 +7,11 @@ import numpy as np
 from scipy.special import ndtr
 
 from nngp_core import Activation, PiecewiseLinear
+from nngp_core._types import Array
 from nngp_dashboard.controls import Pairs
 from nngp_dashboard.figures import mixture as draw
-from nngp_dashboard.figures.mixture import Piece, Span
-from nngp_dashboard.figures.primitives import Array, Figure
+from nngp_dashboard.figures.mixture import Piece
+from nngp_dashboard.figures.primitives import Figure, Span
 from nngp_dashboard.lesson import Reading
 
 _BINS = 160

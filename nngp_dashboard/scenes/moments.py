@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nngp_core import Activation, Moments, SampledMoments
+from nngp_core._types import Array
 from nngp_core.experiments import Estimate, sampled_covariance_with
-from nngp_dashboard.cache import cached
 from nngp_dashboard.figures.convergence import measured
-from nngp_dashboard.figures.primitives import Array, Axis, Figure, axis, figure, line, rule
+from nngp_dashboard.figures.primitives import Axis, Figure, axis, figure, line, rule
+from nngp_dashboard.figures.theme import APPROXIMATION, EXPERIMENT, GUIDE, THEORY
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.scenes import ensemble
 from nngp_dashboard.scenes.mixture import input_span
-from nngp_dashboard.theme import APPROXIMATION, EXPERIMENT, GUIDE, THEORY
+from nngp_dashboard.work.cache import cached
 
 MU_LABEL, SIGMA_LABEL = "input mean μ<sub>Z</sub>", "input sd σ<sub>Z</sub>"
 #: The title and the symbol of each field of `Moments`.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nngp_core import Network
+from nngp_core._types import Array
 from nngp_core.experiments import (
     Units,
     hidden_unit,
@@ -12,21 +13,12 @@ from nngp_core.experiments import (
     sample_mean,
     sample_units,
 )
-from nngp_dashboard.cache import cached
 from nngp_dashboard.figures.diagram import DRAWN, diagram
-from nngp_dashboard.figures.primitives import (
-    Array,
-    Figure,
-    band,
-    curves,
-    figure,
-    line,
-    points,
-    rule,
-)
+from nngp_dashboard.figures.primitives import band, curves, figure, line, points, rule
+from nngp_dashboard.figures.theme import DATA, EXPERIMENT, THEORY
 from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import ensemble
-from nngp_dashboard.theme import DATA, EXPERIMENT, THEORY
+from nngp_dashboard.scenes import Scene, ensemble
+from nngp_dashboard.work.cache import cached
 
 GRID = np.arange(-60, 61) / 20
 CURVES = 20
@@ -48,7 +40,7 @@ def nearest(x: float) -> int:
     return int(np.abs(GRID - x).argmin())
 
 
-def inside(network: Network, width: int, seed: int, at: int) -> tuple[list[Figure], list[Reading]]:
+def inside(network: Network, width: int, seed: int, at: int) -> Scene:
     """Picture one network: its drawing at input `at`, its last hidden layer, and its output."""
     units = _units(network, width, seed)
     fed = network.activation(units.preactivations[..., at])
@@ -83,7 +75,7 @@ def inside(network: Network, width: int, seed: int, at: int) -> tuple[list[Figur
     ]
 
 
-def across(network: Network, width: int, seed: int, at: int) -> tuple[list[Figure], list[Reading]]:
+def across(network: Network, width: int, seed: int, at: int) -> Scene:
     """Picture each stage of twenty networks, and the spread of the outputs at infinite width."""
     values = ensemble.stages(network, GRID, width, CURVES, seed)
     figures = [

@@ -5,20 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from nngp_core import Network
-from nngp_core.experiments import (
-    Estimate,
-    ellipse,
-    hidden_unit,
-    sample_covariance,
-    sample_mean,
-)
-from nngp_dashboard.cache import cached
+from nngp_core._experiments.ellipse import ellipse
+from nngp_core._types import Array
+from nngp_core.experiments import Estimate, hidden_unit, sample_covariance, sample_mean
 from nngp_dashboard.figures import pairs as draw
-from nngp_dashboard.figures.primitives import Array, Figure, curves, figure, points, rule
+from nngp_dashboard.figures.primitives import Figure, curves, figure, points, rule
+from nngp_dashboard.figures.theme import DATA, EXPERIMENT
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.scenes import ensemble
 from nngp_dashboard.scenes.networks import CURVES, GRID, STAGES, nearest
-from nngp_dashboard.theme import DATA, EXPERIMENT
+from nngp_dashboard.work.cache import cached
 
 _OTHER_PAIRS = ((2.0, 2.5), (-1.0, 0.5), (-2.0, 0.5), (-2.0, 2.0), (0.0, 0.5))
 _DOTS, _MANY_DOTS = 100, 150

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from nngp_core import Activation, Network, stability
-from nngp_dashboard.cache import cached
 from nngp_dashboard.figures.depth import Plane, Point, centres
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.settings import SIGMA_B, SIGMA_W
+from nngp_dashboard.work.cache import cached
 
 # Most critical lines cross the small rectangle; the large one has room for all that sliders reach.
 _SMALL: Point = (2.5**2, 1.5**2)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from nngp_core import GaussianProcess
-from nngp_dashboard.cache import cached
+from nngp_core._types import Array
 from nngp_dashboard.controls import Pairs
 from nngp_dashboard.figures import regression as draw
-from nngp_dashboard.figures.primitives import Array, Axis, Figure, Trace, axis, figure
+from nngp_dashboard.figures.primitives import Axis, Figure, Trace, axis, figure
+from nngp_dashboard.figures.theme import THEORY, Role
 from nngp_dashboard.lesson import Reading
-from nngp_dashboard.observations import Observations, Scale
-from nngp_dashboard.theme import THEORY, Role
+from nngp_dashboard.lessons.observations import Observations, Scale
+from nngp_dashboard.work.cache import cached
 
 _GRID = 121
 _SAMPLES = 5

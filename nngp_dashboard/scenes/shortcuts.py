@@ -5,10 +5,9 @@ import math
 import numpy as np
 
 from nngp_core import Activation, Moments, activation
-from nngp_core.experiments import sample_rms
-from nngp_dashboard.cache import cached
+from nngp_core._experiments.statistics import sample_rms
+from nngp_core._types import Array
 from nngp_dashboard.figures.primitives import (
-    Array,
     Figure,
     axis,
     band,
@@ -19,11 +18,12 @@ from nngp_dashboard.figures.primitives import (
     points,
     rule,
 )
+from nngp_dashboard.figures.theme import APPROXIMATION, DATA, EXPERIMENT, THEORY
 from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import ensemble
+from nngp_dashboard.scenes import Scene, ensemble
 from nngp_dashboard.scenes.mixture import input_span
 from nngp_dashboard.scenes.moments import CHOSEN, MU_LABEL, NAMES, SIGMA_LABEL, Question, exactly
-from nngp_dashboard.theme import APPROXIMATION, DATA, EXPERIMENT, THEORY
+from nngp_dashboard.work.cache import cached
 
 RUNS = 40
 _SIZES = np.unique(np.geomspace(10, 10_000, 91).round()).astype(int)
@@ -32,7 +32,7 @@ _MAPPED = ("mean", "standard deviation", "gain J")
 _NEGLIGIBLE = 1e-12
 
 
-def tangent_maps(phi: Activation, mu: float, sigma: float) -> tuple[list[Figure], list[Reading]]:
+def tangent_maps(phi: Activation, mu: float, sigma: float) -> Scene:
     """Map the linearised rule's errors over (μ, σ), and read them off at the marked point."""
     means, sds, errors = _tangent_errors(phi)
     figures = [
@@ -80,7 +80,7 @@ def hard_and_smooth(name: str, mu: float, sigma: float) -> tuple[list[Figure], l
     return figures, readings
 
 
-def root_n(question: Question) -> tuple[list[Figure], list[Reading]]:
+def root_n(question: Question) -> Scene:
     """Picture repeated Monte Carlo estimates of the mean as their samples grow, and their error."""
     phi, n = question.phi, question.samples
     exact = phi.moments(question.mu, question.sigma)

@@ -1,21 +1,20 @@
 """Train networks on points in a plane: infinitely wide ones, and the pictures of both kinds."""
 
 import math
-import textwrap
 
 import numpy as np
 
 from nngp_core import GaussianProcess, Network
+from nngp_core._types import Array
 from nngp_core.experiments import sample_mean
 from nngp_core.training import Descent, gradient_flow
-from nngp_dashboard.cache import cached
 from nngp_dashboard.controls import Pairs
 from nngp_dashboard.figures import training as draw
-from nngp_dashboard.figures.primitives import Array, Figure, Trace
+from nngp_dashboard.figures.primitives import Figure, Trace
 from nngp_dashboard.figures.training import Spread
 from nngp_dashboard.lesson import Reading
-from nngp_dashboard.lessons.training import NOISE, TIME
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.lessons.training import TIME
+from nngp_dashboard.work.cache import cached
 
 GRID = np.linspace(-3, 3, 61)
 # Numbers are read off at x = −0.5.
@@ -78,31 +77,6 @@ def readings(trained: Spread, posterior: Spread, history: Descent | None) -> lis
         label = f"mean of {history.loss.shape[1]} real networks"
         found.insert(2, Reading(label, float(mean.value), float(mean.standard_error)))
     return found
-
-
-def snippet(settings: Settings, points: Pairs) -> str:
-    """Return Python that prints the numbers of the theory."""
-    pairs = textwrap.indent(textwrap.fill(" ".join(f"({x},{y})," for x, y in points), 84), "    ")
-    time = "np.inf" if settings[TIME] == math.inf else settings[TIME]
-    return f"""
-import numpy as np
-{settings.imports("GaussianProcess", "Network")}
-from nngp_core.training import gradient_flow
-
-x, y = np.array([
-{pairs}
-]).T
-net = {settings.network_code}
-at = [{GRID[READ_AT]:g}]
-
-trained = gradient_flow(net, x, y, at, time={time})
-print("trained mean", trained.mean[0])
-print("trained sd", np.sqrt(trained.variance[0]))
-
-posterior = GaussianProcess(net.kernel, noise_variance={settings[NOISE]}**2).condition(x, y)
-print("Bayesian mean", posterior.mean(at)[0])
-print("Bayesian sd", np.sqrt(posterior.variance(at)[0]))
-"""
 
 
 @cached(64)

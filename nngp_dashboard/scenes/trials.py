@@ -7,13 +7,13 @@ from contextvars import copy_context
 from typing import NamedTuple
 
 from nngp_core import ConvNetwork, GaussianProcess, Network, Posterior, progress
-from nngp_dashboard import heavy
-from nngp_dashboard.cache import cached
-from nngp_dashboard.figures.primitives import Array
+from nngp_core._types import Array
 from nngp_dashboard.images import inputs, trained
 from nngp_dashboard.images.inputs import NOISE_VARIANCE, SHIFTED_TESTS
 from nngp_dashboard.images.scores import Answers
 from nngp_dashboard.images.sets import ImageSet
+from nngp_dashboard.work import heavy
+from nngp_dashboard.work.cache import cached
 
 # A layer's cost varies a hundredfold with the activation and its scale, so counting would not do.
 _LONGEST_JOB = 60.0

@@ -5,20 +5,16 @@ import math
 import numpy as np
 
 from nngp_core import Network
-from nngp_core.experiments import (
-    Estimate,
-    measured_kurtosis,
-    predicted_kurtosis,
-    sample_covariance,
-    sample_kurtosis,
-)
-from nngp_dashboard.cache import cached
+from nngp_core._experiments.kurtosis import measured_kurtosis
+from nngp_core._types import Array
+from nngp_core.experiments import Estimate, predicted_kurtosis, sample_covariance, sample_kurtosis
 from nngp_dashboard.figures import convergence as draw
-from nngp_dashboard.figures.primitives import Array, Figure, bars, figure, line
+from nngp_dashboard.figures.primitives import Figure, bars, figure, line
+from nngp_dashboard.figures.theme import EXPERIMENT, THEORY
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.scenes import ensemble
 from nngp_dashboard.scenes.convergence import climb
-from nngp_dashboard.theme import EXPERIMENT, THEORY
+from nngp_dashboard.work.cache import cached
 
 _NETWORKS = {1: 4096, 4: 2048, 16: 512, 64: 256, 256: 128, 1024: 64, 4096: 40}
 # In standard deviations of the limit.

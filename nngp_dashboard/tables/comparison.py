@@ -9,9 +9,8 @@ from sklearn.calibration import calibration_curve
 from sklearn.metrics import confusion_matrix
 
 from nngp_core import progress
-from nngp_dashboard import baselines, scores
-from nngp_dashboard.tables import encoding, slices, verdict
-from nngp_dashboard.tables.encoding import Indices, Matrix
+from nngp_core._types import Array, Indices
+from nngp_dashboard.tables import baselines, encoding, scores, slices, verdict
 from nngp_dashboard.tables.messages import TableError
 from nngp_dashboard.tables.prediction import Fit, answer, new_estimator
 from nngp_dashboard.tables.problem import Problem
@@ -27,7 +26,7 @@ class Comparison:
     """Results only: a fitted model can take gigabytes, so none is kept."""
 
     actual: NDArray[Any]
-    answers: dict[str, Matrix]  # by model: class probabilities, or a mean and an sd, for each row
+    answers: dict[str, Array]  # by model: class probabilities, or a mean and an sd, for each row
     classes: NDArray[Any]  # empty in a regression
     slices: dict[str, slices.Slice]
     fit: Fit
@@ -58,7 +57,7 @@ class Comparison:
         coverage = scores.regression(self.actual, *self.answers[NNGP].T).coverage
         return verdict.on_values(errors, self.actual, coverage)
 
-    def calibration(self) -> dict[str, tuple[Matrix, Matrix]]:
+    def calibration(self) -> dict[str, tuple[Array, Array]]:
         """Return each model's stated probabilities, and how often they came true."""
         if not self.classes.size:
             return {n: scores.calibration(self.actual, *a.T) for n, a in self.answers.items()}
@@ -107,7 +106,7 @@ def compare(problem: Problem, seed: int = 0, most_rows: int | None = None) -> Co
     )
 
 
-def _fit_and_answer(estimator: Any, x: Matrix, y: NDArray[Any], asked: Matrix) -> Matrix:
+def _fit_and_answer(estimator: Any, x: Array, y: NDArray[Any], asked: Array) -> Array:
     with progress.part(0.0, 0.75):
         estimator.fit(x, y)
     with progress.part(0.75, 1.0):

@@ -27,6 +27,7 @@ def split(text: str) -> tuple[list[Row], str, list[str]]:
         text, separator = text[declared.end() :], declared[1]
     else:
         separator = _guess_separator(text[:_SAMPLE_LETTERS])
+    limits.check_memory(text.count(separator) + text.count("\n"), len(text))
     rows: list[Row] = []
     spanning = []
     width = 0

@@ -9,13 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nngp_core._types import Array, Indices
 from nngp_dashboard.tables import limits
 from nngp_dashboard.tables.columns import Column, Quantity, Text
 from nngp_dashboard.tables.messages import TableError, listing, named, quote
 from nngp_dashboard.tables.spelling import fold, readings
-
-Matrix = NDArray[np.float64]
-Indices = NDArray[np.intp]
 
 MOST_LEVELS = 50
 _SHORTEST_COUNT = 10
@@ -49,7 +47,7 @@ class Measured:
     def width(self) -> int:
         return 1 + self.flags_gaps
 
-    def encode(self, values: NDArray[Any]) -> Matrix:
+    def encode(self, values: NDArray[Any]) -> Array:
         gaps = np.isnan(values)
         return np.column_stack([np.where(gaps, self.median, values), gaps][: self.width])
 
@@ -64,14 +62,14 @@ class Categorical:
 
     column: Text
     levels: tuple[str, ...]
-    shares: Matrix
+    shares: Array
     seen: frozenset[str]
 
     @property
     def width(self) -> int:
         return len(self.levels)
 
-    def encode(self, values: NDArray[Any]) -> Matrix:
+    def encode(self, values: NDArray[Any]) -> Array:
         codes = {
             value: self.shares if known is None else [known == level for level in self.levels]
             for value, known in self._recognise(values).items()
@@ -141,7 +139,7 @@ def learn(columns: Sequence[Column], rows: Indices) -> list[Feature]:
     return features
 
 
-def encode(features: Sequence[Feature], columns: Sequence[Column], rows: Indices) -> Matrix:
+def encode(features: Sequence[Feature], columns: Sequence[Column], rows: Indices) -> Array:
     """Return the matrix of `rows`, where `columns` correspond to `features` in order."""
     pairs = zip(features, columns, strict=True)
     return np.hstack([feature.encode(column.values[rows]) for feature, column in pairs])

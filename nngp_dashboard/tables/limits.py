@@ -1,5 +1,6 @@
 """The largest table that is read. Each limit is checked before the work that it bounds."""
 
+from nngp_core import _memory
 from nngp_dashboard.tables.messages import TableError
 
 MEGABYTE = 2**20
@@ -14,6 +15,8 @@ ENCODED_COLUMNS = 2_000
 
 # The header, and the titles above it, do not count as rows.
 HEADING_ROWS = 30
+# The peak while reading, in which each cell is a Python object.
+_BYTES_A_CELL, _BYTES_A_LETTER = 100, 6
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -25,3 +28,12 @@ def check_shape(rows: int, columns: int) -> None:
         raise TableError(f"more than {COLUMNS:,} columns, which is the limit; remove some")
     if rows * columns > CELLS:
         raise TableError(f"more than {CELLS:,} cells, which is the limit; remove rows or columns")
+
+
+def check_memory(cells: int, letters: int) -> None:
+    """Refuse a table for which there is no room, as when others have filled a shared server."""
+    try:
+        size = _BYTES_A_CELL * min(cells, CELLS) + _BYTES_A_LETTER * letters
+        _memory.require(size, "reading it", "use fewer rows or columns, or try again later")
+    except MemoryError as error:
+        raise TableError(str(error)) from error

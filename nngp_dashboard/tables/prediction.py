@@ -8,11 +8,11 @@ import numpy as np
 
 from nngp_core import _memory, progress
 from nngp_core._solvers import cholesky
+from nngp_core._types import Array
 from nngp_core.estimators import NNGPClassifier, NNGPRegressor
 from nngp_core.solvers import Solver
 from nngp_dashboard.tables import encoding, numerals
 from nngp_dashboard.tables.columns import Quantity, read_column
-from nngp_dashboard.tables.encoding import Matrix
 from nngp_dashboard.tables.messages import TableError, named, quote
 from nngp_dashboard.tables.problem import Problem
 from nngp_dashboard.tables.spelling import fold
@@ -57,7 +57,7 @@ class Predictions:
     """One row for each row of the table that was asked about, in its order."""
 
     columns: dict[str, Sequence[Any]]
-    answers: Matrix
+    answers: Array
     fit: Fit
     notes: list[str]
 
@@ -117,27 +117,27 @@ def predict(problem: Problem, at: Table | None, solver: Solver | None = None) ->
     return Predictions(output, answers, Fit.of(estimator, len(x)), notes)
 
 
-def answer(estimator: Any, x: Matrix) -> Matrix:
+def answer(estimator: Any, x: Array) -> Array:
     """Return class probabilities, or a mean and the sd of an observation, for each row."""
     if hasattr(estimator, "classes_"):
         return np.asarray(estimator.predict_proba(x))
     return np.column_stack(estimator.predict(x, return_std=True))
 
 
-def _answer_left_out(estimator: NNGP) -> Matrix:
+def _answer_left_out(estimator: NNGP) -> Array:
     if isinstance(estimator, NNGPClassifier):
         return np.asarray(estimator.leave_one_out())
     return np.column_stack(estimator.leave_one_out())
 
 
-def _name_answers(estimator: NNGP, answers: Matrix) -> dict[str, list[Any]]:
+def _name_answers(estimator: NNGP, answers: Array) -> dict[str, list[Any]]:
     if isinstance(estimator, NNGPClassifier):
         labels = estimator.classes_[answers.argmax(axis=1)]
         return {"prediction": labels.tolist(), "probability": answers.max(axis=1).tolist()}
     return {"mean": answers[:, 0].tolist(), "sd": answers[:, 1].tolist()}
 
 
-def _on_extrapolation(at: Table, x: Matrix, known: Matrix) -> list[str]:
+def _on_extrapolation(at: Table, x: Array, known: Array) -> list[str]:
     """Return a note on rows so far from the training data that a unit or a typo is suspect."""
     low, high = known.min(axis=0), known.max(axis=0)
     reach = 10 * (high - low)

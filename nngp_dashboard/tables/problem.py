@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nngp_core import progress
+from nngp_core._types import Indices
 from nngp_dashboard.tables import encoding, limits, numerals
 from nngp_dashboard.tables.columns import (
     Column,
@@ -15,7 +16,7 @@ from nngp_dashboard.tables.columns import (
     is_missing,
     read_column,
 )
-from nngp_dashboard.tables.encoding import Feature, Indices
+from nngp_dashboard.tables.encoding import Feature
 from nngp_dashboard.tables.messages import TableError, listing, named, quote
 from nngp_dashboard.tables.table import Table, show
 

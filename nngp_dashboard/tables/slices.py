@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nngp_core._types import Array, Indices
 from nngp_dashboard.tables import dates, encoding
-from nngp_dashboard.tables.encoding import Categorical, Feature, Indices, Matrix
+from nngp_dashboard.tables.encoding import Categorical, Feature
 
 MOST_FEATURES = 64
 _POINTS_IN_ALL = 1_500
@@ -21,7 +22,7 @@ class Slice:
 
     kind: str  # "number", "date" (as ISO text) or "category"
     x: list[Any]
-    answers: dict[str, Matrix]
+    answers: dict[str, Array]
     held_out: list[Any]
 
 
@@ -40,7 +41,7 @@ class Sweep:
             start += feature.width
         self.inputs = np.vstack(blocks)
 
-    def cut(self, answers: dict[str, Matrix], test: Indices) -> dict[str, Slice]:
+    def cut(self, answers: dict[str, Array], test: Indices) -> dict[str, Slice]:
         """Part each model's answers to `inputs` into one slice for each feature."""
         bounds = pairwise(np.cumsum([0, *map(len, self._grids)]))
         return {

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from nngp_dashboard.tables.encoding import Matrix
+from nngp_core._types import Array
 
 _NEGLIGIBLE = 0.01
 
@@ -17,7 +17,7 @@ def amount(value: float) -> str:
     return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value:#.4g}"
 
 
-def on_values(errors: dict[str, Matrix], actual: Matrix, coverage: float) -> str:
+def on_values(errors: dict[str, Array], actual: Array, coverage: float) -> str:
     """Judge a regression by each model's errors, and by the coverage of the NNGP's 95% band."""
     losses = {name: error**2 for name, error in errors.items()}
     rmse = {name: float(np.sqrt(loss.mean())) for name, loss in losses.items()}
@@ -38,7 +38,7 @@ def on_classes(right: dict[str, NDArray[np.bool_]]) -> str:
     return _rank(losses, "accuracy", {name: f"{hits.mean():.1%}" for name, hits in right.items()})
 
 
-def _rank(losses: dict[str, Matrix], measure: str, shown: dict[str, str]) -> str:
+def _rank(losses: dict[str, Array], measure: str, shown: dict[str, str]) -> str:
     ours, *rivals = losses
     best = min(rivals, key=lambda name: float(losses[name].mean()))
     gain = losses[best] - losses[ours]

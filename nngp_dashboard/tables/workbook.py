@@ -15,7 +15,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from nngp_dashboard.tables import limits
+from nngp_dashboard.tables import archive, limits
 from nngp_dashboard.tables.messages import TableError, listing, named, quote
 from nngp_dashboard.tables.spelling import tidy
 from nngp_dashboard.tables.table import Cell, Row
@@ -34,7 +34,7 @@ def split(data: bytes) -> tuple[list[Row], list[str]]:
     """Return the rows that are not empty, from the largest visible sheet, and notes."""
     try:
         if data.startswith(_XLSX):
-            _check_archive(data)
+            archive.check(data)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             names = [
                 sheet.name
@@ -82,54 +82,3 @@ def _cell(value: object) -> Cell:
             return f"{hours}:{time(0, *divmod(seconds, 60)):%M:%S}"
         case _:
             return tidy(str(value))
-
-
-def _check_archive(data: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise TableError("this is not an .xlsx workbook; save the table as .xlsx or CSV")
-        if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_BYTES:
-            megabytes = limits.UNPACKED_BYTES // limits.MEGABYTE
-            raise TableError(
-                f"the workbook unpacks to more than {megabytes} MB, which is the limit"
-            )
-        for name in archive.namelist():
-            if name.endswith(".xml"):
-                parser = expat.ParserCreate()
-                parser.StartElementHandler = _Extent().visit
-                with archive.open(name) as part:
-                    parser.ParseFile(part)
-
-
-class _Extent:
-    """Follows a sheet's XML, and refuses it as soon as a value lies beyond the limits.
-
-    Calamine allocates the whole rectangle around a sheet's values, so one stray cell in the far
-    corner of a tiny file would end the process.
-    """
-
-    def __init__(self) -> None:
-        self.row = self.column = self.height = self.width = 0
-
-    def visit(self, tag: str, attributes: dict[str, str]) -> None:
-        tag = tag.rpartition(":")[2]
-        if tag in ("v", "is"):
-            if self.row > self.height or self.column > self.width:
-                self.height, self.width = max(self.height, self.row), max(self.width, self.column)
-                limits.check_shape(self.height, self.width)
-        elif tag == "row":
-            self.row, self.column = self.row + 1, 0
-            self._move(attributes.get("r", ""))
-        elif tag == "c":
-            self.column += 1
-            self._move(attributes.get("r", ""))
-
-    def _move(self, reference: str) -> None:
-        """Go to 'AB12', or to row '12'."""
-        letters = reference.rstrip("0123456789")
-        if digits := reference[len(letters) :]:
-            self.row = int(digits[:12])
-        if letters:
-            self.column = 0
-            for letter in letters[:4].upper():
-                self.column = 26 * self.column + ord(letter) - ord("A") + 1

@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
-from nngp_core import ACTIVATIONS, Network, PiecewiseLinear, activation
+from nngp_core import ACTIVATIONS, ConvNetwork, Network, PiecewiseLinear, activation
+from nngp_core._experiments.ellipse import ellipse
+from nngp_core._experiments.kurtosis import measured_kurtosis
+from nngp_core._experiments.statistics import sample_rms
 from nngp_core.experiments import (
     Estimate,
-    ellipse,
     hidden_unit,
     kernel_errors,
-    measured_kurtosis,
     predicted_kurtosis,
     sample_covariance,
     sample_kurtosis,
     sample_mean,
-    sample_rms,
     sample_units,
     sampled_covariance_with,
 )
@@ -67,13 +67,13 @@ def test_a_z_score_counts_standard_errors_and_is_zero_for_a_constant():
 
 def test_an_ellipse_is_closed_and_at_a_constant_mahalanobis_distance():
     mean, covariance = np.array([1.0, -2.0]), np.array([[2.0, -0.9], [-0.9, 0.5]])
-    steps = ellipse(mean, covariance, radius=3).T - mean
-    assert np.vecdot(steps, np.linalg.solve(covariance, steps.T).T) == pytest.approx(9)
+    steps = ellipse(mean, covariance).T - mean
+    assert np.vecdot(steps, np.linalg.solve(covariance, steps.T).T) == pytest.approx(4)
     assert steps[0] == pytest.approx(steps[-1])
 
 
 def test_a_singular_covariance_gives_a_segment():
-    x, y = ellipse([0, 0], [[1, -2], [-2, 4]])
+    x, y = ellipse(np.zeros(2), np.array([[1.0, -2], [-2, 4]]))
     assert y == pytest.approx(-2 * x, abs=1e-6)
     assert x.max() == pytest.approx(2, rel=1e-3)
 
@@ -185,9 +185,6 @@ SILENT = Network(sigma_b=0.0)
         (lambda: sample_covariance([[1e200], [-1e200]]), "overflows"),
         (lambda: sample_covariance(np.zeros((2, 10**6))), "memory"),
         (lambda: sample_kurtosis([2.0, 2.0]), "all the samples are equal"),
-        (lambda: ellipse([0, 0], np.eye(3)), "shapes"),
-        (lambda: ellipse([0, 0], [[1, 0.5], [0, 1]]), "symmetric"),
-        (lambda: ellipse([0, 0], [[1, 2], [2, 1]]), "negative eigenvalue"),
         (lambda: predicted_kurtosis(SILENT, [0.0], 8), "always 0"),
         (lambda: measured_kurtosis(SILENT, [0.0], 8), "always 0"),
         (lambda: kernel_errors(SILENT, [0.0], 8), "always 0"),
@@ -199,3 +196,12 @@ SILENT = Network(sigma_b=0.0)
 def test_bad_input_is_refused_with_its_cause(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+@pytest.mark.parametrize(
+    "experiment", [hidden_unit, kernel_errors, measured_kurtosis, predicted_kurtosis, sample_units]
+)
+def test_a_convolutional_network_is_not_mistaken_for_a_dense_one(experiment):
+    width = [] if experiment is hidden_unit else [8]
+    with pytest.raises(TypeError, match="fully connected Network, not ConvNetwork"):
+        experiment(ConvNetwork(), [1.0, 2.0], *width)

@@ -2,6 +2,7 @@
 
 import signal
 import tracemalloc
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -75,7 +76,11 @@ def test_the_reported_residual_is_the_true_one():
         posterior = GP.condition(x, y[:, 0], solver=solver)
     weights = np.linalg.solve(GP.kernel(x), posterior.mean(x))
     residual = np.linalg.norm(y[:, 0] - posterior.mean(x) - 0.02 * weights)
-    assert posterior.convergence == (False, pytest.approx(residual / np.linalg.norm(y[:, 0])), 3)
+    assert astuple(posterior.convergence) == (
+        False,
+        pytest.approx(residual / np.linalg.norm(y[:, 0])),
+        3,
+    )
     with pytest.warns(ConvergenceWarning, match="for variances"):
         rough = posterior.variance(x[:5])
     assert np.all(
@@ -103,7 +108,7 @@ def test_a_target_of_zeros_needs_no_iterations():
     x, y = data(100)
     posterior = GP.condition(x, y * [0, 1], solver=ConjugateGradients())
     assert not posterior.mean(x)[:, 0].any()
-    assert GP.condition(x, 0 * y, solver=ConjugateGradients()).convergence == (True, 0, 0)
+    assert astuple(GP.condition(x, 0 * y, solver=ConjugateGradients()).convergence) == (True, 0, 0)
 
 
 def test_a_weak_preconditioner_gives_an_evidence_with_an_honest_error():

@@ -1,6 +1,12 @@
-import numpy as np
+import queue
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
-from nngp_dashboard.cache import cached
+import numpy as np
+import pytest
+
+from nngp_core import progress
+from nngp_dashboard.work.cache import cached
 
 
 def test_large_arrays_that_differ_in_one_entry_give_different_results():
@@ -23,3 +29,34 @@ def test_only_the_most_recently_used_results_are_kept():
     for argument in "abacab":
         remember(argument)
     assert computed == list("abcb")
+
+
+@pytest.mark.parametrize("abandoned", [False, True])
+def test_visitors_who_ask_for_the_same_share_one_computation_or_take_it_over(abandoned):
+    calls, waiting, begun, go_on = [], queue.Queue(), threading.Event(), threading.Event()
+
+    @cached()
+    def slow(argument):
+        calls.append(argument)
+        begun.set()
+        assert go_on.wait(60)
+        if abandoned and len(calls) == 1:
+            raise InterruptedError
+        return object()
+
+    def visitor(name):
+        with progress.watch(lambda _, label: waiting.put((name, label))):
+            return slow("the lecturer's link")
+
+    with ThreadPoolExecutor(4) as room:
+        first = room.submit(visitor, "first")
+        assert begun.wait(60)
+        others = [room.submit(visitor, name) for name in "abc"]
+        heard = {}
+        while len(heard) < 3:
+            heard.update([waiting.get(timeout=60)])
+        go_on.set()
+    assert all("another visitor" in label for label in heard.values())
+    assert len(calls) == 1 + abandoned
+    assert isinstance(first.exception(), InterruptedError) == abandoned
+    assert len({future.result() for future in [*others, first][: 4 - abandoned]}) == 1

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.classroom import HEAVY
 from nngp_core import _threads
-from nngp_dashboard import serving
+from nngp_dashboard.server import serving
 from scripts import driver
 from scripts.socket_visitor import visiting
 

@@ -5,7 +5,7 @@ from importlib.metadata import version
 import pytest
 from typer.testing import CliRunner
 
-from nngp_dashboard.cli import app
+from nngp_dashboard.command.cli import app
 
 
 def test_version():
@@ -30,5 +30,5 @@ def test_the_dashboard_is_served_on_loopback_unless_asked(monkeypatch, arguments
 
 def test_the_command_starts_without_the_slow_imports():
     slow = "{'streamlit', 'pandas', 'sklearn', 'numba'}"
-    code = f"import sys, nngp_dashboard.cli; sys.exit(bool({slow} & set(sys.modules)))"
+    code = f"import sys, nngp_dashboard.command.cli; sys.exit(bool({slow} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

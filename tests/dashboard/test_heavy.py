@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from nngp_core import progress
-from nngp_dashboard import heavy
+from nngp_dashboard.work import heavy
 
 
 class AbandonedError(Exception):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from nngp_dashboard.idx import IdxError, read_split
+from nngp_dashboard.images.idx import IdxError, read_split
 
 PIXELS = bytes(range(232, 256))
 IMAGES = struct.pack(">4I", 0x803, 2, 3, 4) + PIXELS

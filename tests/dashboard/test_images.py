@@ -9,7 +9,7 @@ from sklearn.kernel_ridge import KernelRidge
 from typer.testing import CliRunner
 
 from nngp_core import ConvNetwork, Network, progress
-from nngp_dashboard.cli import app
+from nngp_dashboard.command.cli import app
 from nngp_dashboard.images import FOLDER_VARIABLE, inputs, scores, sets, trained
 from nngp_dashboard.scenes import trials
 

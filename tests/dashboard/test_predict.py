@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 from nngp_core import _memory
 from nngp_core.estimators import NNGPRegressor
-from nngp_dashboard.cli import app
+from nngp_dashboard.command.cli import app
 from nngp_dashboard.tables.writing import to_csv
 
 RNG = np.random.default_rng(0)

@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nngp_core import _memory
 from nngp_dashboard.tables import limits
 from nngp_dashboard.tables.columns import read_column
 from nngp_dashboard.tables.messages import TableError
@@ -227,6 +228,27 @@ def test_a_small_workbook_that_would_fill_the_memory_is_refused(monkeypatch):
         book.writestr("padding", bytes(limits.MEGABYTE))
     with pytest.raises(TableError, match="unpacks to more than 1 MB"):
         read(packed.getvalue())
+
+
+def test_one_long_text_in_many_cells_counts_each_time(monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", limits.MEGABYTE)
+    long = "word " * 6000
+    once, often = ([["x", "note"], *enumerate([long] * n + ["a"] * (50 - n))] for n in (1, 50))
+    assert len(read(workbook(once)).rows) == 50
+    with pytest.raises(TableError, match="unpacks to more than 1 MB"):
+        read(workbook(often))
+
+
+@pytest.mark.parametrize(
+    "content", [b"x,y\n1,2\n3,4\n", workbook([["x", "y"], [1, 2], [3, 4]])], ids=["csv", "xlsx"]
+)
+def test_a_table_is_refused_when_the_memory_is_taken(monkeypatch, content):
+    monkeypatch.setattr(_memory, "_NOT_WORTH_ASKING", 0)
+    monkeypatch.setattr(_memory, "available", lambda: 500)
+    with pytest.raises(TableError, match=r"reading it needs .* but 500 bytes is available"):
+        read(content)
+    monkeypatch.setattr(_memory, "available", lambda: 1000)
+    assert len(read(content).rows) == 2
 
 
 def test_formulas_are_written_as_text_and_negative_numbers_as_numbers():

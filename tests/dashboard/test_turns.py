@@ -1,6 +1,6 @@
 import threading
 
-from nngp_dashboard import turns
+from nngp_dashboard.work import turns
 
 
 def test_a_long_run_pauses_until_a_quick_one_has_ended(monkeypatch):

@@ -1,8 +1,9 @@
-"""Python that repeats what /images does, with nothing but public names."""
+"""The snippets of /images."""
 
 from nngp_dashboard.images import FOLDER_VARIABLE, inputs, sets
 from nngp_dashboard.images.sets import ImageSet
 from nngp_dashboard.settings import Settings
+from nngp_dashboard.snippets import source
 
 _TURNS = """
 # Take the first image of each class, then the second of each, and so on.
@@ -41,7 +42,7 @@ def standardised(images):
     return (x - x.mean(axis=1, keepdims=True)) / x.std(axis=1, keepdims=True)
 
 
-net = {settings.network_code}
+net = {source.network(settings)}
 post = GaussianProcess(net.kernel, {inputs.NOISE_VARIANCE}).condition(standardised(train), y)
 right = post.mean(standardised(test)).argmax(axis=1) == test_labels
 print("accuracy in percent", 100 * right.mean()){unsure if doubt else ""}"""
@@ -62,7 +63,7 @@ def framed(x, shift):{merge if step > 1 else ""}
     return x / np.sqrt(np.mean(x**2, axis=(1, 2), keepdims=True))
 
 
-net = Conv{settings.network_code.removesuffix(")")}, readout="average")
+net = Conv{source.network(settings).removesuffix(")")}, readout="average")
 post = GaussianProcess(net.kernel, {inputs.NOISE_VARIANCE}).condition(framed(train, 0), y)
 right = post.mean(framed(test[:{count}], 1)).argmax(axis=1) == test_labels[:{count}]
 print("accuracy in percent, moved by 1", 100 * right.mean())"""
@@ -75,6 +76,6 @@ def _data(settings: Settings, images: ImageSet, size: int, *names: str) -> str:
     after = "\nfrom sklearn.datasets import load_digits" if bundled else ""
     one_hot = f"np.eye({images.classes})[labels[order[:{size}]]] - 1 / {images.classes}"
     return f"""{before}import numpy as np
-{settings.imports(*names)}{after}
+{source.imports(settings, *names)}{after}
 {_DIGITS if bundled else _FOLDER}
 train, y = images[order[:{size}]], {one_hot}"""

@@ -37,7 +37,7 @@ def _damped_cosine() -> Pairs:
 
 
 def _nile() -> Pairs:
-    table = np.loadtxt(Path(__file__).parent / "data" / "nile.csv", delimiter=",", skiprows=3)
+    table = np.loadtxt(Path(__file__).with_name("nile.csv"), delimiter=",", skiprows=3)
     return tuple((year, flow) for year, flow in table.tolist())
 
 

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from nngp_core import progress
-from nngp_dashboard import browser, escape, turns, visit
+from nngp_dashboard import browser, escape, visit
+from nngp_dashboard.work import turns
 
 _PATIENCE = 0.4
 _REDRAW = 0.15
@@ -43,24 +44,41 @@ def job(label: str) -> Iterator[None]:
 
     Use it inside a cached function, so that a known result waits for nobody. Jobs do not nest.
     """
-    # Outside a page, as in a test or a benchmark, there is no browser to tell.
-    if (run := visit.current.get(None)) is not None:
-        with run.status:
-            browser.mount("release", edit=run.edit)
+    _release_browser()
     ticket = object()
     with _moved:
         _line.append(ticket)
     try:
         while ahead := _wait(ticket):
             jobs = "one job" if ahead == 1 else f"{ahead} jobs"
-            with progress.part(0, 0, f"{label}: waiting for {jobs} ahead of yours"):
-                pass
+            _say(f"{label}: waiting for {jobs} ahead of yours")
         with progress.part(0, 1, label):
             yield
     finally:
         with _moved:
             _line.remove(ticket)
             _moved.notify_all()
+
+
+def wait_for(event: threading.Event, label: str) -> None:
+    """Wait for another visitor's work. If that takes a while, say so, and be ready to give up."""
+    if not event.wait(_REDRAW):
+        _release_browser()
+        while not event.wait(_REDRAW):
+            _say(label)
+
+
+def _release_browser() -> None:
+    """Let the browser send its next change now, which would end this run."""
+    # Outside a page, as in a test or a benchmark, there is no browser to tell.
+    if (run := visit.current.get(None)) is not None:
+        with run.status:
+            browser.mount("release", edit=run.edit)
+
+
+def _say(label: str) -> None:
+    with progress.part(0, 0, label):
+        pass
 
 
 def _wait(ticket: object) -> int:

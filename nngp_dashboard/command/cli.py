@@ -1,4 +1,4 @@
-"""The `nngp` command. What is slow to import is imported by the command that needs it."""
+"""The entry point, which serves the dashboard. What is slow to import is imported late."""
 
 import os
 from importlib.metadata import version
@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from nngp_dashboard.command.predict import predict
 from nngp_dashboard.images import FOLDER_VARIABLE
-from nngp_dashboard.predict import predict
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.command()(predict)
@@ -58,8 +58,8 @@ def serve(
 
 def _offer_images(folder: Path) -> None:
     """Read the folder now, so that whoever starts the server is the one who hears of a fault."""
-    from nngp_dashboard.idx import IdxError
     from nngp_dashboard.images import sets
+    from nngp_dashboard.images.idx import IdxError
 
     folder = folder.expanduser().absolute()
     try:
@@ -71,6 +71,6 @@ def _offer_images(folder: Path) -> None:
 
 def _router() -> Path:
     """Return app.py, which has the pages and the theme beside it: in a wheel, or in a checkout."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     installed = package / "site" / "app.py"
     return installed if installed.exists() else package.parent / "app.py"

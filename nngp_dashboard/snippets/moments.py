@@ -1,7 +1,8 @@
-"""The Python that reproduces the numbers of each view of /moments."""
+"""The snippets of /moments."""
 
 from nngp_dashboard.lessons.moments import MU, RHO, SAMPLES, SIGMA, SMOOTH
 from nngp_dashboard.settings import SEED, Settings
+from nngp_dashboard.snippets import source
 
 _TANGENT = "exact, linearised = phi.moments(mu, sigma), phi.linearised_moments(mu, sigma)"
 _THREE_WAYS = f"""{_TANGENT}
@@ -48,7 +49,7 @@ for name in ["{settings[SMOOTH]}", "hard_{settings[SMOOTH]}"]:
     print(name, "mean", moments.mean)
     print(name, "variance", moments.variance)
 """
-    imports = [settings.imports("activation")]
+    imports = [source.imports(settings, "activation")]
     if settings.view == "gain":
         imports.append("from nngp_core.experiments import sampled_covariance_with")
     elif settings.view == "samples":
@@ -57,5 +58,5 @@ for name in ["{settings[SMOOTH]}", "hard_{settings[SMOOTH]}"]:
         samples=settings[SAMPLES], seed=settings[SEED], rho=settings[RHO]
     )
     return "\n".join(
-        [*imports, "", f"phi = activation({settings.activation_code})", gaussian, work]
+        [*imports, "", f"phi = activation({source.activation(settings)})", gaussian, work]
     )

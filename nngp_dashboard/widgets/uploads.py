@@ -8,7 +8,7 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from nngp_dashboard import escape, heavy, page
+from nngp_dashboard import escape, page
 from nngp_dashboard.figures import data as figures
 from nngp_dashboard.lessons.data import TABLE
 from nngp_dashboard.scenes.data import Question, Study, fit_readings, predict_rows
@@ -18,6 +18,7 @@ from nngp_dashboard.tables.prediction import Predictions
 from nngp_dashboard.tables.reading import read_table
 from nngp_dashboard.tables.table import Table
 from nngp_dashboard.tables.verdict import amount
+from nngp_dashboard.work import heavy
 
 # Starlette would write any upload over 1 MB to a temporary file; 0 means never.
 MultiPartParser.spool_max_size = 0

@@ -11,9 +11,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from nngp_dashboard import compiling
+from nngp_dashboard.server import compiling
 
-_FILES = {path.name: path for path in sorted((Path(__file__).parent / "static").iterdir())}
+_FILES = {path.name: path for path in sorted((Path(__file__).parents[1] / "static").iterdir())}
 _FILES["plotly.js"] = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 
 # The folder's name changes with its content, so a browser may keep the files for ever.

@@ -1,0 +1,46 @@
+"""The snippets of /data."""
+
+from pprint import pformat
+
+from nngp_dashboard.tables.bundled import Example
+from nngp_dashboard.tables.problem import Problem
+
+
+def snippet(example: Example, problem: Problem, split: tuple[int, int] | None) -> str:
+    """Return Python that fits the same NNGP to a bundled table.
+
+    `split` is the seed and the number of held-out rows; without it, every row is learnt from.
+    """
+    estimator = "NNGPClassifier" if problem.has_classes else "NNGPRegressor"
+    options = "".join(f", {name}={value}" for name, value in example.options.items())
+    features = pformat([column.name for column in problem.columns], width=88, compact=True)
+    loading = f"""
+import numpy as np
+from sklearn.datasets import {example.loader}
+from nngp_core.estimators import {estimator}
+
+data = {example.loader}(as_frame=True{options})
+features = {features}
+x, y = data.data[features].to_numpy(), data.target.to_numpy()
+"""
+    if split is None:
+        return f"""{loading}
+nngp = {estimator}().fit(x, y)
+{"probabilities" if problem.has_classes else "mean, sd"} = nngp.leave_one_out()
+print("depth", nngp.depth_)
+"""
+    seed, held_out = split
+    score = (
+        'print("accuracy", np.mean(predicted == y[test]))'
+        if problem.has_classes
+        else 'print("RMSE", np.sqrt(np.mean((predicted - y[test]) ** 2)))'
+    )
+    return f"""{loading}\
+rows = np.random.default_rng({seed}).permutation(len(y))
+train, test = np.sort(rows[:-{held_out}]), rows[-{held_out}:]
+
+nngp = {estimator}().fit(x[train], y[train])
+predicted = nngp.predict(x[test])
+print("depth", nngp.depth_)
+{score}
+"""

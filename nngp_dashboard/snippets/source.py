@@ -1,0 +1,31 @@
+"""The pieces of source text that several snippets have in common."""
+
+import textwrap
+
+from nngp_dashboard.controls import Pairs
+from nngp_dashboard.settings import ACTIVATION, DEPTH, SIGMA_B, SIGMA_W, Settings
+
+
+def imports(settings: Settings, *names: str) -> str:
+    """Return the import of `names` from the core, and of what the chosen activation needs."""
+    own = ["PiecewiseLinear"] if settings[ACTIVATION] == "own" else []
+    return f"from nngp_core import {', '.join(sorted({*names, *own}))}"
+
+
+def activation(settings: Settings) -> str:
+    """Return the chosen activation: a name, or a PiecewiseLinear."""
+    return repr(settings.activation if settings[ACTIVATION] == "own" else settings[ACTIVATION])
+
+
+def network(settings: Settings) -> str:
+    """Return the expression that makes `settings.network`."""
+    return (
+        f"Network(depth={settings[DEPTH]}, activation={activation(settings)}, "
+        f"sigma_w={settings[SIGMA_W]}, sigma_b={settings[SIGMA_B]})"
+    )
+
+
+def columns(points: Pairs) -> str:
+    """Return the statement that defines x and y."""
+    pairs = textwrap.fill(" ".join(f"({x},{y})," for x, y in points), 84)
+    return f"x, y = np.array([\n{textwrap.indent(pairs, '    ')}\n]).T"

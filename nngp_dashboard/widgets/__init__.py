@@ -1,0 +1,1 @@
+"""What needs Streamlit's own widgets: uploads, and tables to edit."""

@@ -1,0 +1,70 @@
+"""What was pickled with a release opens in every later one, and gives the answers it gave then.
+
+`python tests/core/test_stored.py` writes the file of the current version. Never rewrite an old one.
+"""
+
+import pickle
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from nngp_core import (
+    ACTIVATIONS,
+    ConvNetwork,
+    GaussianProcess,
+    Network,
+    PiecewiseLinear,
+    SmoothActivation,
+)
+from nngp_core.estimators import NNGPClassifier, NNGPRegressor
+from nngp_core.kernels import RBF
+from nngp_core.solvers import Cholesky, ConjugateGradients
+
+FOLDER = Path(__file__).with_name("stored")
+X = np.sin(np.arange(48.0) ** 2).reshape(12, 4)
+Y, NEW = X[:, 0] * X[:, 1] + X[:, 2], X[:3] + 0.25
+
+
+def models():
+    own = PiecewiseLinear([-1, 2], [0, 1], 0.1, 0.5, name="own")
+    for phi in (*ACTIVATIONS, own, SmoothActivation(np.arcsinh)):
+        yield Network(2, phi, 1.3, 0.2)
+    yield ConvNetwork(readout="average", filter_size=2)
+    for kernel in (Network(2, own).kernel, Network().ntk, RBF(2.0)):
+        yield (prior := GaussianProcess(kernel, 0.05, 2.0))
+    for solver in (Cholesky(), ConjugateGradients(tolerance=1e-10)):
+        yield prior.condition(X, Y, solver=solver)
+    yield NNGPRegressor().fit(X, Y)
+    yield NNGPRegressor(activation=own, tune=False, solver=Cholesky()).fit(X, X[:, :2])
+    yield NNGPClassifier().fit(X, np.where(Y > 0, "high", "low"))
+
+
+def answers(model):
+    if isinstance(model, NNGPClassifier):
+        return [model.predict_proba(NEW), model.predict(NEW) == "high", model.depth_]
+    if isinstance(model, NNGPRegressor):
+        return [*model.predict(NEW, return_std=True), model.log_evidence_, model.noise_variance_]
+    if isinstance(model, Network | ConvNetwork):
+        x = NEW if isinstance(model, Network) else NEW.reshape(3, 2, 2, 1)
+        return [model.kernel(x), model.ntk(x), model.activation(NEW)]
+    return [model.mean(NEW), model.observed_variance(NEW), model.condition(NEW, Y[:3]).log_evidence]
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.pickle")), ids=lambda path: path.stem)
+def test_stored_models_give_the_answers_they_gave(path):
+    stored = pickle.loads(path.read_bytes())
+    assert len(stored) >= 23
+    for model, then in stored:
+        for now, before in zip(answers(model), then, strict=True):
+            np.testing.assert_allclose(now, before, rtol=1e-6, atol=1e-9, err_msg=repr(model))
+
+
+def test_the_first_release_is_among_the_stored():
+    assert (FOLDER / "0.1.0.pickle").exists()
+
+
+if __name__ == "__main__":
+    with (FOLDER / f"{version('nngp-explorer')}.pickle").open("xb") as file:
+        pickle.dump([(model, answers(model)) for model in models()], file, protocol=5)
