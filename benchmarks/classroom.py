@@ -142,6 +142,7 @@ def main(
         crowd = [move for student in students for move in student.result()]
         if busy:
             busy.result()
+        alone += _alone(address, seed=3)  # Before and after, because a machine's speed drifts.
     print_table(
         ["Page", "Alone, median ms", "Class, median", "95th percentile", "Worst", "95th ÷ alone"],
         [

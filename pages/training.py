@@ -3,7 +3,6 @@
 import numpy as np
 import streamlit as st
 
-from nngp_core.training import Descent
 from nngp_dashboard import page
 from nngp_dashboard.figures import training as draw
 from nngp_dashboard.figures.gestures import editing, picking
@@ -21,7 +20,7 @@ posterior = scene.posterior(network, points, settings[NOISE])
 figures, numbers = st.empty(), st.empty()
 
 
-def show(history: Descent | None) -> None:
+def show(history: scene.History | None) -> None:
     real = scene.real_traces(history, time, settings[WIDTH])
     functions = draw.functions(trained, posterior, np.array(points), real, scene.title(time))
     if settings.view == "descent":

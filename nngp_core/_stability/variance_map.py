@@ -6,10 +6,12 @@ moves, to the first rung where the map turns back. It asks φ only about the dec
 """
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize import brentq
 from scipy.optimize.elementwise import find_root
 
 from nngp_core import _checks
@@ -24,8 +26,8 @@ DECADES = 40
 SMALLEST, LARGEST = 10.0**-DECADES, 10.0**DECADES
 #: A relative change per layer that is no more than rounding, as with σ_w = √2 for ReLU.
 ROUNDING = 1e-12
-#: When to stop refining a root in log q.
-ROOT_TOLERANCES = {"xatol": 1e-13, "fatol": 1e-15}
+# When to stop refining a root in log q.
+_TOLERANCES = {"xatol": 1e-13, "fatol": 1e-15}
 
 _RUNGS_PER_DECADE = 48
 _STEP = 1e-4
@@ -86,9 +88,7 @@ def limit(phi: Activation, weight: Array, bias: Array, start: Array) -> Array:
         behind, ahead = _bracket(phi, weight[moving], bias[moving], here[moving], direction)
         if (found := ahead > 0).any():
             ends, chosen = np.log(np.sort([behind[found], ahead[found]], axis=0)), moving[found]
-            arguments = weight[chosen], bias[chosen]
-            root = find_root(growth, tuple(ends), args=arguments, tolerances=ROOT_TOLERANCES)
-            result[chosen] = np.exp(root.x)
+            result[chosen] = np.exp(_roots(growth, ends, weight[chosen], bias[chosen]))
     # No signal at all stays none, even where the faintest would grow.
     return np.where((start == 0) & (weight * phi(0.0) == 0), 0.0, result)
 
@@ -100,6 +100,14 @@ def chi(phi: Activation, weight: Array, variance: Array) -> Array:
     if distinct[-1] == LARGEST and slopes[-1] > 2 * slope_power(phi, distinct[-1:] / 1e8)[0]:
         slopes[-1] = np.inf  # φ grows faster than any straight line.
     return weight * np.where(weight > 0, slopes[index], 0.0)
+
+
+def _roots(function: Callable[..., Array], ends: Array, *arguments: Array) -> Array:
+    """Return the root of `function` between the two `ends` of each column."""
+    if ends.shape[1] == 1:  # For one root, SciPy's vectorised search takes five times as long.
+        root = brentq(lambda x: function(x, *arguments).item(), *ends[:, 0], xtol=1e-14)
+        return np.array([root])
+    return np.asarray(find_root(function, tuple(ends), args=arguments, tolerances=_TOLERANCES).x)
 
 
 def _after_overshoots(phi: Activation, weight: Array, bias: Array, variance: Array) -> Array:

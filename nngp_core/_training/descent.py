@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nngp_core import _checks, _memory, progress
+from nngp_core import _checks, _memory
 from nngp_core._network import Network, require_fully_connected
 from nngp_core._training.flow import training_problem
 from nngp_core._training.trainer import Trainer
@@ -57,35 +57,8 @@ def gradient_descent(
     _memory.require(size, what, "lower width or networks")
 
     trainer = Trainer(network, x, y, (networks, width), _checks.generator(rng))
-    return Recording(trainer, x_new, times, max_steps).until(times[-1])
-
-
-class Recording:
-    """Training that goes only as far through `times` as it is asked to, and can be taken up again.
-
-    The rows are the same however the work was divided or interrupted. One thread at a time.
-    """
-
-    def __init__(self, trainer: Trainer, x_new: Array, times: Array, max_steps: int) -> None:
-        self._trainer, self._x_new, self._times, self._max_steps = trainer, x_new, times, max_steps
-        self._rows: list[tuple[float, Array, Array]] = []
-        self._passed = 0
-
-    def steps_left(self, time: float) -> float:
-        """Estimate how many steps `until(time)` would take."""
-        return min(self._trainer.steps_until(time), self._max_steps - self._trainer.steps)
-
-    def until(self, time: float) -> Descent:
-        """Return the rows up to `time`, which is one of the times."""
-        trainer, rows, first = self._trainer, self._rows, self._trainer.steps
-        expected = max(self.steps_left(time), 1.0)
-        for stop in self._times[self._passed : np.searchsorted(self._times, time, "right")]:
-            while trainer.time < stop and not trainer.settled and trainer.steps < self._max_steps:
-                trainer.step(stop)
-                progress.report(min((trainer.steps - first) / expected, 1.0))
-            reached = stop if trainer.settled else trainer.time
-            if not rows or reached == stop or reached > rows[-1][0]:
-                rows.append((reached, trainer.outputs(self._x_new), trainer.loss))
-            self._passed += 1
-        progress.report(1.0)
-        return Descent(*map(np.array, zip(*(row for row in rows if row[0] <= time), strict=True)))
+    rows: list[tuple[float, Array, Array]] = []
+    for until, reached in zip(times, trainer.through(times, max_steps), strict=True):
+        if not rows or reached == until or reached > rows[-1][0]:
+            rows.append((reached, trainer.outputs(x_new), trainer.loss))
+    return Descent(*map(np.array, zip(*rows, strict=True)))

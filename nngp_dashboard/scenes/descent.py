@@ -2,48 +2,90 @@
 
 import math
 import threading
+from collections.abc import Callable
 from contextlib import nullcontext
 
 import numpy as np
 
 from nngp_core import Network
-from nngp_core._training.descent import Descent, Recording
 from nngp_core._training.trainer import Trainer
+from nngp_core._types import Array
 from nngp_dashboard.controls import Pairs
 from nngp_dashboard.lessons.training import TIME
-from nngp_dashboard.scenes.training import GRID, columns
-from nngp_dashboard.work import heavy
+from nngp_dashboard.scenes.training import GRID, History, columns
+from nngp_dashboard.work import heavy, turns
 from nngp_dashboard.work.cache import cached
 
 NETWORKS = 5
 _MOST_WEIGHTS = 300_000
-# The work allowed, the work above which it queues, and the most steps; work is in microseconds.
-_BUDGET, _SLOW, _MOST_STEPS = 2e6, 0.15e6, 2000
+# Longer steps than the library's: early in training, they move a curve by a few pixels.
+_SHARE = 0.1
+_MOST_STEPS = 2000
+# Microseconds of work: above which it lets other pages go first, above which it queues, and in all.
+_NOTICEABLE, _SLOW, _BUDGET = 0.03e6, 0.15e6, 2e6
 
 
 class RealNetworks:
-    """Networks that all visitors share. They keep their weights, so a later time trains on."""
+    """Networks that all visitors share. They keep their weights, so a later time trains on.
+
+    Outputs on the grid cost as much as the training, so at first they are kept only for the times
+    asked for. The first step back to another time trains again from the start, and keeps them all.
+    """
 
     def __init__(
         self, network: Network, points: Pairs, times: frozenset[float], width: int, seed: int
     ) -> None:
         units, weights = network.depth * width * len(points), (network.depth - 1) * width**2
         self._step = 40 * (network.depth + 1) + NETWORKS * (0.01 * units + 0.0025 * weights)
+        self._most_steps = min(_MOST_STEPS, round(_BUDGET / self._step))
         x, y = columns(points)
-        trainer = Trainer(network, x[:, None], y, (NETWORKS, width), np.random.default_rng(seed))
-        steps = min(_MOST_STEPS, round(_BUDGET / self._step))
-        self._recording = Recording(trainer, GRID[:, None], np.sort([*times]), steps)
-        self._lock = threading.Lock()
+        self._start: Callable[[], Trainer] = lambda: Trainer(
+            network, x[:, None], y, (NETWORKS, width), np.random.default_rng(seed), _SHARE
+        )
+        self._trainer, self._times, self._lock = self._start(), np.sort([*times]), threading.Lock()
+        # One for each time passed: the time itself, or the one reached when the work ran out.
+        self._reached: list[float] = []
+        self._losses: list[Array] = []
+        self._outputs: dict[float, Array] = {}
 
     def are_slow(self, time: float) -> bool:
         """Return whether reaching this time takes long enough to show something else first."""
-        return self._step * self._recording.steps_left(time) > _SLOW
+        return self._work(time) > _SLOW
 
-    def until(self, time: float) -> Descent:
+    def until(self, time: float) -> History:
         """Return their history up to this time, or until the work allowed ran out."""
+        count = self._count(time)
+        if self._work(time) > _NOTICEABLE:
+            turns.step_back()
         turn = heavy.job("Training real networks") if self.are_slow(time) else nullcontext()
         with turn, self._lock:
-            return self._recording.until(time)
+            if count > len(self._reached):
+                self._train_on(self._times[len(self._reached) : count])
+            elif self._reached[count - 1] not in self._outputs:
+                self._train_again(self._times[:count])
+            times, rows = np.unique(self._reached[:count], return_index=True)
+            return History(times, np.array(self._losses)[rows], self._outputs[times[-1]])
+
+    def _work(self, time: float) -> float:
+        trainer, count = self._trainer, self._count(time)
+        if count > len(self._reached):
+            return self._step * min(trainer.steps_until(time), self._most_steps - trainer.steps)
+        return 0.0 if self._reached[count - 1] in self._outputs else self._step * trainer.steps
+
+    def _count(self, time: float) -> int:
+        return int(np.searchsorted(self._times, time, "right"))
+
+    def _train_on(self, times: Array) -> None:
+        for reached in self._trainer.through(times, self._most_steps):
+            self._reached.append(reached)
+            self._losses.append(self._trainer.loss)
+        self._outputs[reached] = self._trainer.outputs(GRID[:, None])
+
+    def _train_again(self, times: Array) -> None:
+        trainer = self._start()
+        for reached in trainer.through(times, self._most_steps):
+            if reached not in self._outputs:
+                self._outputs[reached] = trainer.outputs(GRID[:, None])
 
 
 def real_networks(

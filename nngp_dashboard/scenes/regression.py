@@ -44,11 +44,12 @@ def fit(prior: GaussianProcess, data: Observations, points: Pairs, seed: int) ->
     if points:
         posterior = prior.condition(_scaled(data.x, table[:, 0]), _scaled(data.y, table[:, 1]))
     process = posterior or prior
+    variance = process.variance(grid)
     return Fit(
         x=x,
         mean=data.y.centre + data.y.unit * process.mean(grid),
-        sd=data.y.unit * np.sqrt(process.variance(grid)),
-        observed_sd=data.y.unit * np.sqrt(process.observed_variance(grid)),
+        sd=data.y.unit * np.sqrt(variance),
+        observed_sd=data.y.unit * np.sqrt(variance + process.noise_variance),
         samples=data.y.centre + data.y.unit * process.sample(grid, count=_SAMPLES, rng=seed),
         points=table,
         axes=(axis(data.x.label, x_span), axis(data.y.label, y_span)),

@@ -1,13 +1,14 @@
 """Train networks on points in a plane: infinitely wide ones, and the pictures of both kinds."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from nngp_core import GaussianProcess, Network
 from nngp_core._types import Array
 from nngp_core.experiments import sample_mean
-from nngp_core.training import Descent, gradient_flow
+from nngp_core.training import gradient_flow
 from nngp_dashboard.controls import Pairs
 from nngp_dashboard.figures import training as draw
 from nngp_dashboard.figures.primitives import Figure, Trace
@@ -20,6 +21,14 @@ GRID = np.linspace(-3, 3, 61)
 # Numbers are read off at x = −0.5.
 READ_AT = 25
 _LOGGED_TIMES = np.array(TIME.stops[1:-1])
+
+
+class History(NamedTuple):
+    """Real networks' losses so far, (times, networks), and their last outputs on `GRID`."""
+
+    time: Array
+    loss: Array
+    outputs: Array
 
 
 @cached(64)
@@ -36,16 +45,16 @@ def posterior(network: Network, points: Pairs, noise: float) -> Spread:
     return Spread(GRID, given.mean(GRID), np.sqrt(given.variance(GRID)))
 
 
-def real_traces(history: Descent | None, time: float, width: int) -> list[Trace]:
+def real_traces(history: History | None, time: float, width: int) -> list[Trace]:
     """Return the real networks as they are at the end of their history."""
     if history is None:
         return []
     reached = history.time[-1]
     stopped = f", stopped at t = {_time(float(f'{reached:.2g}'))}" if reached < time else ""
-    return [draw.real_networks(GRID, history.outputs[-1], f"real, width {width:,}{stopped}")]
+    return [draw.real_networks(GRID, history.outputs, f"real, width {width:,}{stopped}")]
 
 
-def loss_figure(network: Network, points: Pairs, history: Descent | None, time: float) -> Figure:
+def loss_figure(network: Network, points: Pairs, history: History | None, time: float) -> Figure:
     """Picture the loss: at all times in theory, and so far in real networks."""
     times, losses = (np.empty(0), np.empty((0, 0)))
     if history is not None:
@@ -64,7 +73,7 @@ def place_on_axis(time: float) -> float:
     return min(max(time, _LOGGED_TIMES[0] / 1.25), _LOGGED_TIMES[-1] * 1.25)
 
 
-def readings(trained: Spread, posterior: Spread, history: Descent | None) -> list[Reading]:
+def readings(trained: Spread, posterior: Spread, history: History | None) -> list[Reading]:
     """Return each distribution's mean and spread at one input."""
     found = [
         Reading("at x = −0.5: trained mean", trained.mean[READ_AT]),
@@ -73,8 +82,8 @@ def readings(trained: Spread, posterior: Spread, history: Descent | None) -> lis
         Reading("sd", posterior.sd[READ_AT]),
     ]
     if history is not None:
-        mean = sample_mean(history.outputs[-1, :, READ_AT])
-        label = f"mean of {history.loss.shape[1]} real networks"
+        mean = sample_mean(history.outputs[:, READ_AT])
+        label = f"mean of {len(history.outputs)} real networks"
         found.insert(2, Reading(label, float(mean.value), float(mean.standard_error)))
     return found
 

@@ -1,5 +1,6 @@
 """Prepare the server's process for many visitors."""
 
+import gc
 import socket
 import threading
 from collections.abc import AsyncIterator
@@ -18,10 +19,18 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     """Hold BLAS to one thread, and load the first page's compiled code while the browser starts."""
     _send_without_delay()
     _announce()
-    threading.Thread(target=Network().kernel, args=([0.0, 1.0],), daemon=True).start()
+    threading.Thread(target=_warm_up, daemon=True).start()
     # Each visitor has a thread already, and BLAS's idle threads spin on the cores that they need.
     with threadpool_limits(1, "blas"):
         yield
+
+
+def _warm_up() -> None:
+    Network().kernel([0.0, 1.0])
+    # A full search for garbage stops every visitor for a tenth of a second. So it leaves out the
+    # libraries' objects, which never die, and comes once in a thousand pages, not in a hundred.
+    gc.freeze()
+    gc.set_threshold(5000)
 
 
 def _announce() -> None:

@@ -28,12 +28,12 @@ def watching() -> Iterator[None]:
 
     def draw(fraction: float, label: str) -> None:
         nonlocal due
-        give_way()
+        turns.give_way()
         if (now := time.monotonic()) >= due:
             due = now + _REDRAW
             slot.progress(min(max(fraction, 0.0), 1.0), escape.markdown(label or "Computing"))
 
-    with turns.taken() as give_way, progress.watch(draw):
+    with turns.taken(), progress.watch(draw):
         yield
     slot.empty()
 
@@ -45,6 +45,7 @@ def job(label: str) -> Iterator[None]:
     Use it inside a cached function, so that a known result waits for nobody. Jobs do not nest.
     """
     _release_browser()
+    turns.step_back()
     ticket = object()
     with _moved:
         _line.append(ticket)

@@ -51,7 +51,8 @@ def test_depth_says_what_does_not_exist(open_page, query, words):
     assert words in " ".join([*titles, *texts, *screen.sentences])
 
 
-def test_dragging_the_time_trains_on_and_shows_what_one_run_of_the_library_gives():
+def test_dragging_the_time_trains_on_and_shows_what_one_run_of_the_library_gives(monkeypatch):
+    monkeypatch.setattr(descent, "_SHARE", 0.04)
     net, times = Network(1, "tanh", 2.0, 1.0), TIME.stops[:35]
     x, y = training.columns(EXAMPLES)
     whole = gradient_descent(net, x, y, training.GRID, times, 32, descent.NETWORKS, rng=7)
@@ -63,12 +64,23 @@ def test_dragging_the_time_trains_on_and_shows_what_one_run_of_the_library_gives
     networks = descent.real_networks(net, EXAMPLES, times[0], 32, 7)
     with pytest.raises(InterruptedError), progress.watch(move_a_slider):
         networks.until(times[20])
-    for index in (3, 25, 0, 34, 12):
+    for index in (3, 25, 0, 34, 12, 30, 25):
         assert descent.real_networks(net, EXAMPLES, times[index], 32, 7) is networks
         history = networks.until(times[index])
         assert history.time.tolist() == list(times[: index + 1])
-        assert (history.outputs == whole.outputs[: index + 1]).all()
+        assert (history.outputs == whole.outputs[index]).all()
         assert (history.loss == whole.loss[: index + 1]).all()
+
+
+@pytest.mark.parametrize("net", [Network(1, "relu", 1.5, 1.0), Network(2, "tanh", 2.0, 1.5)])
+def test_the_pages_longer_steps_stay_within_the_error_of_eulers_method(net):
+    times, (x, y) = TIME.stops[:32], training.columns(EXAMPLES)
+    fine = gradient_descent(net, x, y, training.GRID, times, 128, descent.NETWORKS, rng=0).outputs
+    networks = descent.real_networks(net, EXAMPLES, 0.0, 128, 0)
+    shown = np.array([networks.until(time).outputs for time in times])
+    # Steps of s t leave a mode wrong by s u² exp(−u) / 4 at u time constants: at most 0.14 s.
+    travelled = np.abs(fine - fine[0]).max()
+    assert 0 < np.abs(shown - fine).max() < 0.14 * descent._SHARE * travelled
 
 
 def test_training_is_slow_only_until_it_has_been_done_and_ends_when_its_work_runs_out():

@@ -1,29 +1,64 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor, wait
+
+import pytest
 
 from nngp_dashboard.work import turns
 
 
-def test_a_long_run_pauses_until_a_quick_one_has_ended(monkeypatch):
-    monkeypatch.setattr(turns, "_LONGEST_PAUSE", 600)
-    monkeypatch.setattr(turns, "_QUICK", -1)
-    with turns.taken() as long_gives_way:
-        monkeypatch.setattr(turns, "_QUICK", 600)
-        with turns.taken() as quick_gives_way:
-            paused = threading.Thread(target=long_gives_way)
-            paused.start()
-            quick_gives_way()
-            paused.join(0.1)
-            assert paused.is_alive()
-        paused.join(60)
-        assert not paused.is_alive()
+@pytest.fixture
+def room(monkeypatch):
+    """Threads for other visitors, whose first turns last until they end them."""
+    monkeypatch.setattr(turns, "_FIRST_TURN", 60)
+    with ThreadPoolExecutor(2) as pool:
+        yield pool
 
 
-def test_a_long_run_goes_on_even_if_quick_ones_never_stop(monkeypatch):
-    monkeypatch.setattr(turns, "_QUICK", -1)
-    with turns.taken() as give_way:
-        monkeypatch.setattr(turns, "_QUICK", 600)
+def visit():
+    with turns.taken():
+        turns.give_way()
+
+
+def stands_still(future):
+    return not wait([future], timeout=0.1).done
+
+
+def test_a_newcomer_waits_for_the_end_of_an_earlier_run(room):
+    with turns.taken():
+        newcomer = room.submit(visit)
+        assert stands_still(newcomer)
+    newcomer.result(30)
+
+
+def test_a_newcomer_does_not_wait_for_a_run_that_is_known_to_be_long(room):
+    with turns.taken():
+        newcomer = room.submit(visit)
+        assert stands_still(newcomer)
+        turns.step_back()
+        newcomer.result(30)
+
+
+def test_a_newcomer_does_not_wait_for_ever_for_a_run_that_proves_long(room, monkeypatch):
+    monkeypatch.setattr(turns, "_FIRST_TURN", 0.05)
+    with turns.taken():
+        room.submit(visit).result(30)
+
+
+@pytest.mark.parametrize("longest_pause", [60, 0.01])
+def test_a_long_run_pauses_for_a_newcomer_but_not_for_ever(room, monkeypatch, longest_pause):
+    monkeypatch.setattr(turns, "_LONGEST_PAUSE", longest_pause)
+    begun, joined = threading.Event(), threading.Event()
+
+    def long_run():
         with turns.taken():
-            paused = threading.Thread(target=give_way)
-            paused.start()
-            paused.join(60)
-            assert not paused.is_alive()
+            turns.step_back()
+            begun.set()
+            assert joined.wait(30)
+            turns.give_way()
+
+    long = room.submit(long_run)
+    assert begun.wait(30)
+    with turns.taken():
+        joined.set()
+        assert stands_still(long) if longest_pause > 1 else long.result(30) is None
+    long.result(30)
