@@ -21,7 +21,7 @@ with uploads.refusals():
     study = scene.example(name) if example else own
     if study is None:
         raise TableError("Upload a CSV or Excel file in the sidebar, or choose a bundled table")
-    question = uploads.ask(study.table, name)
+    question = uploads.ask(study, name)
     problem, split = study.problem(question), None
 
     if settings.view == "predict":

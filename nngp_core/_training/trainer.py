@@ -15,7 +15,6 @@ from nngp_core._types import Array
 _LONGEST = 1.5
 # The fastest mode is measured again each time the clock has advanced by this factor.
 _STALE = 1.25
-_SETTLED_LOSS = 1e-20
 
 # `_finite` refuses what has overflowed.
 _quietly = np.errstate(over="ignore", invalid="ignore")
@@ -25,7 +24,8 @@ class Trainer:
     """A group of networks that share a learning rate, and so a clock.
 
     A step is at most a `share` of the time so far. That keeps each mode of the error within
-    0.14 × share of the continuous flow, as a fraction of its size at the start.
+    0.14 × share of the continuous flow, as a fraction of its size at the start. Training ends
+    when every loss has fallen to `enough` times what it was.
     """
 
     @_quietly
@@ -37,6 +37,7 @@ class Trainer:
         size: tuple[int, int],
         generator: np.random.Generator,
         share: float = 0.04,
+        enough: float = 1e-20,
     ) -> None:
         networks, width = size
         fans = [x.shape[1], *[width] * network.depth, 1]
@@ -47,7 +48,7 @@ class Trainer:
         self._network, self._x, self._y = network, x[None], y.reshape(-1, 1)
         self.time, self.steps, self._share = 0.0, 0, share
         self._evaluate()
-        self._floor = _SETTLED_LOSS * self.loss
+        self._floor = enough * self.loss
         self._measure()
 
     @property

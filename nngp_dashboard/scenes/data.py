@@ -13,7 +13,7 @@ from nngp_dashboard.tables import scores
 from nngp_dashboard.tables.bundled import EXAMPLES
 from nngp_dashboard.tables.comparison import NNGP, Comparison, compare
 from nngp_dashboard.tables.prediction import Fit, Predictions, predict, require_exact_fit
-from nngp_dashboard.tables.problem import Problem, pose
+from nngp_dashboard.tables.problem import Problem, likely_target, pose
 from nngp_dashboard.tables.table import Table
 from nngp_dashboard.work import heavy
 from nngp_dashboard.work.cache import cached
@@ -53,7 +53,7 @@ class Study:
         def left_out(question: Question) -> Predictions:
             return predict_rows(problem(question), None)
 
-        self.table = table
+        self.table, self.likely_target = table, likely_target(table)
         self.problem: Callable[[Question], Problem] = problem
         self.comparison: Callable[[Question, int], Comparison] = comparison
         self.left_out: Callable[[Question], Predictions] = left_out

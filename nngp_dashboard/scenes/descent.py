@@ -20,6 +20,8 @@ NETWORKS = 5
 _MOST_WEIGHTS = 300_000
 # Longer steps than the library's: early in training, they move a curve by a few pixels.
 _SHARE = 0.1
+# A loss that has fallen this far has left its axis, and no curve moves by another pixel.
+_ENOUGH = 1e-7
 _MOST_STEPS = 2000
 # Microseconds of work: above which it lets other pages go first, above which it queues, and in all.
 _NOTICEABLE, _SLOW, _BUDGET = 0.03e6, 0.15e6, 2e6
@@ -40,7 +42,7 @@ class RealNetworks:
         self._most_steps = min(_MOST_STEPS, round(_BUDGET / self._step))
         x, y = columns(points)
         self._start: Callable[[], Trainer] = lambda: Trainer(
-            network, x[:, None], y, (NETWORKS, width), np.random.default_rng(seed), _SHARE
+            network, x[:, None], y, (NETWORKS, width), np.random.default_rng(seed), _SHARE, _ENOUGH
         )
         self._trainer, self._times, self._lock = self._start(), np.sort([*times]), threading.Lock()
         # One for each time passed: the time itself, or the one reached when the work ran out.

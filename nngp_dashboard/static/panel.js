@@ -21,17 +21,18 @@ function slider({ name, label: text, stops: joined }) {
     range.value = nearest(stops.map(number), number(value));
     range.ariaValueText = value;
     range.style.setProperty("--filled", `${(100 * range.value) / range.max}%`);
+    const written = value === "inf" ? "∞" : value;
     // Leave alone what is being typed.
-    if (document.activeElement !== box || box.value === shown) box.value = value;
-    shown = value;
+    if (document.activeElement !== box || box.value === shown) box.value = written;
+    shown = written;
   };
   range.oninput = () => {
     show(stops[range.value]);
-    channel.change({ [name]: shown });
+    channel.change({ [name]: stops[range.value] });
   };
   box.onchange = () => {
     shown = box.value;
-    channel.change({ [name]: shown.trim().replace(",", ".").replace("−", "-") });
+    channel.change({ [name]: shown.trim().replace(",", ".").replace("−", "-").replace("∞", "inf") });
   };
   return Object.assign(row, { show });
 }

@@ -1,6 +1,7 @@
 """What is to be learnt from a table: the target, the features, and the rows that have a target."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,7 @@ from nngp_dashboard.tables.table import Table, show
 
 _FEWEST_ROWS = 2
 _FEW_VALUES = 12
+_LIKELY_COLUMNS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +52,7 @@ def pose(table: Table, target: str, ignore: Sequence[str] = (), classify: bool =
     target = table.find(target)
     left_out = {target, *map(table.find, ignore)}
     truth = _read_target(table, target, classify)
-    known = truth.values != "" if isinstance(truth, Text) else ~np.isnan(truth.values)
-    rows = np.flatnonzero(known)
+    rows = _known_rows(truth)
     advice = _check_target(table, truth, rows)
 
     read = []
@@ -69,10 +70,28 @@ def pose(table: Table, target: str, ignore: Sequence[str] = (), classify: bool =
         )
 
     notes = [*table.notes, *_remarks([truth, *read]), *describe(decisions), *advice]
-    if unknown := [table.rows[index] for index in np.flatnonzero(~known)]:
+    if unknown := np.delete(table.rows, rows).tolist():
         notes.append(f"Did not learn from {named('row', unknown)}: no value of {quote(target)}.")
     notes += _stand_ins(encoding.learn(columns, rows), columns, table)
     return Problem(table, truth, columns, rows, notes)
+
+
+def likely_target(table: Table) -> str:
+    """Return the last column that could be predicted: tables often end in remarks or ticks."""
+    names = list(table.columns)
+    for name in names[::-1][:_LIKELY_COLUMNS]:
+        with suppress(TableError):
+            column = _read_target(table, name, classify=False)
+            rows = _known_rows(column)
+            _check_target(table, column, rows)
+            if 2 * len(rows) > len(table.rows):
+                return name
+    return names[-1]
+
+
+def _known_rows(target: Column) -> Indices:
+    known = target.values != "" if isinstance(target, Text) else ~np.isnan(target.values)
+    return np.flatnonzero(known)
 
 
 def _stand_ins(features: list[Feature], columns: list[Column], table: Table) -> list[str]:
@@ -119,7 +138,7 @@ def _check_target(table: Table, target: Column, rows: Indices) -> list[str]:
     if len(rows) < _FEWEST_ROWS:
         raise TableError(f"{subject} needs a value in at least {_FEWEST_ROWS} rows")
     if len(distinct) == 1:
-        raise TableError(f"{subject} is {quote(show(distinct[0]))} in every row")
+        raise TableError(f"{subject} is {quote(show(distinct[0]))} in every row; choose another")
     if isinstance(target, Quantity):
         if len(distinct) > min(_FEW_VALUES, len(rows) / 4) or np.any(target.values[rows] % 1):
             return []

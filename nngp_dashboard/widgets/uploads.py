@@ -58,13 +58,14 @@ def own_study() -> Study | None:
     return study
 
 
-def ask(table: Table, name: str) -> Question:
+def ask(study: Study, name: str) -> Question:
     """Offer the choice of target and features for the table called `name`."""
-    columns = list(table.columns)
+    columns = list(study.table.columns)
+    likely = columns.index(study.likely_target)
     key = f"{name}/{st.session_state.get('uploads', 0) if name == 'own' else ''}"
     with st.sidebar:
         target = st.selectbox(
-            "Target", columns, len(columns) - 1, key=f"target/{key}", persist_state="session"
+            "Target", columns, likely, key=f"target/{key}", persist_state="session"
         )
         classify = st.checkbox(
             "Its numbers are classes", key=f"classify/{key}/{target}", persist_state="session"

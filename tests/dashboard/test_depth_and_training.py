@@ -53,6 +53,7 @@ def test_depth_says_what_does_not_exist(open_page, query, words):
 
 def test_dragging_the_time_trains_on_and_shows_what_one_run_of_the_library_gives(monkeypatch):
     monkeypatch.setattr(descent, "_SHARE", 0.04)
+    monkeypatch.setattr(descent, "_ENOUGH", 1e-20)
     net, times = Network(1, "tanh", 2.0, 1.0), TIME.stops[:35]
     x, y = training.columns(EXAMPLES)
     whole = gradient_descent(net, x, y, training.GRID, times, 32, descent.NETWORKS, rng=7)
@@ -84,12 +85,21 @@ def test_the_pages_longer_steps_stay_within_the_error_of_eulers_method(net):
 
 
 def test_training_is_slow_only_until_it_has_been_done_and_ends_when_its_work_runs_out():
-    networks = descent.real_networks(Network(2, "relu", 1.5, 1.0), EXAMPLES, math.inf, 16, 3)
+    contradictory = ((0.0, 1.0), (0.0, -1.0))
+    networks = descent.real_networks(Network(2, "relu", 1.5, 1.0), contradictory, math.inf, 16, 3)
     assert (networks.are_slow(0.1), networks.are_slow(math.inf)) == (False, True)
     reached = networks.until(math.inf).time
     assert 10 < reached[-1] < 10_000
     assert not networks.are_slow(math.inf)
     assert networks.until(10_000.0).time.tolist() == reached.tolist()
+
+
+def test_trained_for_ever_the_pages_networks_are_where_much_longer_training_leaves_them():
+    net, (x, y) = Network(1, "tanh", 2.0, 1.5), training.columns(EXAMPLES)
+    history = descent.real_networks(net, EXAMPLES, math.inf, 256, 0).until(math.inf)
+    longer = gradient_descent(net, x, y, training.GRID, math.inf, 256, descent.NETWORKS, rng=0)
+    assert history.time[-1] == longer.time[-1] == math.inf
+    assert history.outputs == pytest.approx(longer.outputs[0], abs=0.012)  # A pixel.
 
 
 def test_networks_too_large_to_train_leave_the_theory_and_a_sentence(open_page):

@@ -5,7 +5,7 @@ import pytest
 
 from nngp_dashboard.tables import encoding, verdict
 from nngp_dashboard.tables.messages import TableError
-from nngp_dashboard.tables.problem import pose
+from nngp_dashboard.tables.problem import likely_target, pose
 from nngp_dashboard.tables.reading import read_table
 from nngp_dashboard.tables.writing import to_csv
 
@@ -117,3 +117,19 @@ def test_the_verdict_is_plain_whoever_wins(ours, coverage, words):
     errors = {"NNGP": ours * noise, "RBF GP": noise, "Linear model": 3 * noise}
     said = verdict.on_values(errors, 5 * noise, coverage)
     assert [word for word in words if word not in said] == []
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"),
+    [
+        (["yes"] * 6, "y"),
+        (["", "", "slugs", "", "slugs", "hail"], "y"),
+        ([f"remark {letter}" for letter in "abcdef"], "y"),
+        ([f"2026-01-0{day}" for day in range(1, 7)], "y"),
+        (["good", "bad"] * 3, "last"),
+    ],
+    ids=["constant", "sparse", "free text", "dates", "classes"],
+)
+def test_the_target_offered_first_is_the_last_column_that_could_be_one(last, expected):
+    text = "x,y,last\n" + "".join(f"{i},{i * i / 2},{cell}\n" for i, cell in enumerate(last))
+    assert likely_target(read_table(text.encode(), "trial.csv")) == expected
