@@ -9,6 +9,7 @@ line, images = np.linspace(-3, 3, 9), rng.normal(size=(3, 4, 4, 1))
 
 for name in ACTIVATIONS:
     activation(name).moments(line, 1.0)
+    activation(name).slope(line)
     # Large weights and nearly equal inputs take paths of their own.
     dense = Network(depth=3, activation=name, sigma_w=3.0)
     for network, x in (
