@@ -12,6 +12,7 @@ from nngp_core import Activation, GaussianProcess, Network, progress
 from nngp_core._types import Array
 from nngp_core.kernels import Kernel
 from nngp_dashboard.figures.depth import Point, centres
+from nngp_dashboard.images.inputs import standardised
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.scenes.depth import on_circle
 from nngp_dashboard.work import heavy
@@ -121,7 +122,7 @@ def _split(seed: int) -> _Split:
     from sklearn.datasets import load_digits  # Slow to import, and only this view needs it.
 
     images, labels = load_digits(return_X_y=True)
-    images = (images - images.mean(axis=1, keepdims=True)) / images.std(axis=1, keepdims=True)
+    images = standardised(images)
     chosen = np.random.default_rng(seed).permutation(len(images))[: TRAINING + TESTING]
     cosines = images[chosen] @ images[chosen[:TRAINING]].T / images.shape[1]
     angles = np.arccos(np.where(cosines > 1 - 1e-12, 1.0, cosines))

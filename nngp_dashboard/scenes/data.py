@@ -1,7 +1,7 @@
 """The work behind /data, remembered for each table, and its results as figures and readings."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -36,10 +36,13 @@ class Study:
     def __init__(self, table: Table, entries: int = 1) -> None:
         is_large = len(table.rows) * len(table.columns) > _QUICK_CELLS
 
+        def reading() -> AbstractContextManager[None]:
+            return heavy.job("Reading the columns") if is_large else nullcontext()
+
         # Closures, because a cached method would tie the study in a cycle and delay its release.
         @cached(entries)
         def problem(question: Question) -> Problem:
-            with heavy.job("Reading the columns") if is_large else nullcontext():
+            with reading():
                 return pose(table, *question)
 
         @cached(entries)
@@ -53,7 +56,9 @@ class Study:
         def left_out(question: Question) -> Predictions:
             return predict_rows(problem(question), None)
 
-        self.table, self.likely_target = table, likely_target(table)
+        self.table = table
+        with reading():
+            self.likely_target = likely_target(table)
         self.problem: Callable[[Question], Problem] = problem
         self.comparison: Callable[[Question, int], Comparison] = comparison
         self.left_out: Callable[[Question], Predictions] = left_out

@@ -13,7 +13,7 @@ from nngp_core._types import Array
 from nngp_dashboard.controls import Pairs
 from nngp_dashboard.lessons.training import TIME
 from nngp_dashboard.scenes.training import GRID, History, columns
-from nngp_dashboard.work import heavy, turns
+from nngp_dashboard.work import heavy
 from nngp_dashboard.work.cache import cached
 
 NETWORKS = 5
@@ -23,8 +23,8 @@ _SHARE = 0.1
 # A loss that has fallen this far has left its axis, and no curve moves by another pixel.
 _ENOUGH = 1e-7
 _MOST_STEPS = 2000
-# Microseconds of work: above which it lets other pages go first, above which it queues, and in all.
-_NOTICEABLE, _SLOW, _BUDGET = 0.03e6, 0.15e6, 2e6
+# Microseconds of work: above which it queues, and the most in all.
+_SLOW, _BUDGET = 0.1e6, 2e6
 
 
 class RealNetworks:
@@ -52,13 +52,16 @@ class RealNetworks:
 
     def are_slow(self, time: float) -> bool:
         """Return whether reaching this time takes long enough to show something else first."""
-        return self._work(time) > _SLOW
+        trainer, count = self._trainer, self._count(time)
+        if count > len(self._reached):
+            steps = min(trainer.steps_until(time), self._most_steps - trainer.steps)
+        else:
+            steps = 0 if self._reached[count - 1] in self._outputs else trainer.steps
+        return self._step * steps > _SLOW
 
     def until(self, time: float) -> History:
         """Return their history up to this time, or until the work allowed ran out."""
         count = self._count(time)
-        if self._work(time) > _NOTICEABLE:
-            turns.step_back()
         turn = heavy.job("Training real networks") if self.are_slow(time) else nullcontext()
         with turn, self._lock:
             if count > len(self._reached):
@@ -67,12 +70,6 @@ class RealNetworks:
                 self._train_again(self._times[:count])
             times, rows = np.unique(self._reached[:count], return_index=True)
             return History(times, np.array(self._losses)[rows], self._outputs[times[-1]])
-
-    def _work(self, time: float) -> float:
-        trainer, count = self._trainer, self._count(time)
-        if count > len(self._reached):
-            return self._step * min(trainer.steps_until(time), self._most_steps - trainer.steps)
-        return 0.0 if self._reached[count - 1] in self._outputs else self._step * trainer.steps
 
     def _count(self, time: float) -> int:
         return int(np.searchsorted(self._times, time, "right"))

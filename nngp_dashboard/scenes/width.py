@@ -73,9 +73,8 @@ def readings(network: Network, x: float, width: int, seed: int) -> list[Reading]
 
 
 def _outputs(network: Network, x: float, width: int, seed: int) -> Array:
-    outputs: Array = ensemble.stages(network, np.array([x]), width, networks(network, width), seed)[
-        -1
-    ]
+    count = networks(network, width)
+    outputs: Array = ensemble.stages(network, np.array([x]), width, count, seed)[-1]
     return outputs
 
 

@@ -14,7 +14,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 # Seconds: a run's first turn, the longest pause after it, and the work that follows such a pause.
-_FIRST_TURN, _LONGEST_PAUSE, _OWED_TURN = 0.06, 0.25, 0.03
+_FIRST_TURN, _LONGEST_PAUSE, _OWED_TURN = 0.12, 0.25, 0.03
 
 
 @dataclass(eq=False)
