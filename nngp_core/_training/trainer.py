@@ -13,6 +13,12 @@ from nngp_core._types import Array
 
 # A step is at most this many time constants of the fastest mode; beyond 2, descent diverges.
 _LONGEST = 1.5
+# A longer step is safe if the next damps what it stirs up: this pair multiplies a mode of relative
+# rate z by (1 − 3.6 z)(1 − z), which lies within ±1 up to z = 1.27.
+_PAIR = (3.6, 1.0)
+# That holds for a loss that is nearly quadratic. With fewer units than this for each example, a
+# long step can carry a unit over a kink and send the network another way.
+_UNITS_FOR_PAIRS = 12
 # The fastest mode is measured again each time the clock has advanced by this factor.
 _STALE = 1.25
 
@@ -47,6 +53,7 @@ class Trainer:
         ]
         self._network, self._x, self._y = network, x[None], y.reshape(-1, 1)
         self.time, self.steps, self._share = 0.0, 0, share
+        self._wide = width >= _UNITS_FOR_PAIRS * max(len(x), 5)
         self._evaluate()
         self._floor = enough * self.loss
         self._measure()
@@ -60,7 +67,10 @@ class Trainer:
         """Return about how many more steps reach `time`, if the fastest mode stays as it is."""
         if self.settled or time <= self.time:
             return 0.0
-        later, now = (_steps(t / self._time_constant, self._share) for t in (time, self.time))
+        longest = sum(_PAIR) / 2 if self._wide else _LONGEST
+        later, now = (
+            _steps(t / self._time_constant, self._share, longest) for t in (time, self.time)
+        )
         return later - now
 
     @_quietly
@@ -77,24 +87,31 @@ class Trainer:
         first, expected = self.steps, min(self.steps_until(times[-1]), max_steps - self.steps)
         for until in times.tolist():
             while self.time < until and not self.settled and self.steps < max_steps:
-                self._step(until)
+                self._advance(until, may_pair=self._wide and self.steps + 1 < max_steps)
                 progress.report(min((self.steps - first) / max(expected, 1.0), 1.0))
             yield until if self.settled else self.time
         progress.report(1.0)
 
     @_quietly
-    def _step(self, until: float) -> None:
-        """Take one step, which ends at the time `until` if not before."""
-        constant, before = self._time_constant, self.loss
-        rate = min(self._share * max(self.time, constant), _LONGEST * constant, until - self.time)
+    def _advance(self, until: float, *, may_pair: bool) -> None:
+        """Take a step or a pair of them, and end at the time `until` if not before."""
+        constant, before, left = self._time_constant, self.loss, until - self.time
+        room = min(self._share * max(self.time, constant), left)
+        rates = [min(room, _LONGEST * constant)]
+        if may_pair and sum(_PAIR) * constant < room:
+            rates = [length * constant for length in _PAIR]
+        for rate in rates:
+            self._step(rate)
+        self.time = until if sum(rates) >= left else min(self.time + sum(rates), until)
+        if self.time > _STALE * self._measured or (self.loss > 1.01 * before + self._floor).any():
+            self._measure()
+
+    def _step(self, rate: float) -> None:
         seed = rate / len(self._y) * self._residual
         for k, gradient in backpropagation.backward(self._network, self._layers, self._run, seed):
             self._layers[k].descend(self._run.units[k], gradient)
-        self.time = until if rate == until - self.time else self.time + rate
         self.steps += 1
         self._evaluate()
-        if self.time > _STALE * self._measured or (self.loss > 1.01 * before + self._floor).any():
-            self._measure()
 
     def _evaluate(self) -> None:
         self._run = backpropagation.forward(self._network, self._layers, self._x)
@@ -108,11 +125,11 @@ class Trainer:
         self._measured = self.time
 
 
-def _steps(constants: float, share: float) -> float:
+def _steps(constants: float, share: float, longest: float) -> float:
     """Return the steps from the start to so many time constants: even, growing, and even again."""
-    turn = _LONGEST / share
+    turn = longest / share
     early = min(constants, 1.0) + math.log(min(max(constants, 1.0), turn))
-    return early / share + max(constants - turn, 0.0) / _LONGEST
+    return early / share + max(constants - turn, 0.0) / longest
 
 
 def _finite(values: Array) -> Array:

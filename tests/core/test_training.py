@@ -7,6 +7,7 @@ import pytest
 from scipy.linalg import expm
 
 from nngp_core import ConvNetwork, GaussianProcess, Network
+from nngp_core._training import trainer
 from nngp_core.training import finite_kernels, gradient_descent, gradient_flow
 from tests.core import oracles
 
@@ -129,6 +130,18 @@ def test_layers_drawn_in_part_give_the_distribution_of_layers_drawn_whole():
 def test_narrow_networks_with_large_weights_do_not_diverge(phi):
     loss = gradient_descent(Network(3, phi, 3.0, 1.0), X, Y, NEW, [0, 1e6], 6, 3, 0, 100).loss
     assert loss[-1].sum() < loss[0].sum()
+
+
+@every_activation
+def test_pairs_of_long_and_short_steps_go_further_and_to_the_same_place(phi, monkeypatch):
+    def train(max_steps=10_000):
+        net, x = Network(2, phi, 1.5, 1.0), [-2.0, -1.1, 0.0, 0.3]
+        return gradient_descent(net, x, [1, -1, 0, 1], [-1.5, 0.1, 1.0], 60, 64, 2, 0, max_steps)
+
+    paired, cut = train(), train(251)
+    monkeypatch.setattr(trainer, "_UNITS_FOR_PAIRS", math.inf)
+    assert paired.outputs == pytest.approx(train().outputs, abs=0.03)
+    assert cut.time > train(251).time or cut.time == 60
 
 
 def test_descent_for_ever_ends_on_the_data_or_says_how_far_it_got():
