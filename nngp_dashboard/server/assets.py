@@ -23,7 +23,8 @@ FOLDER = (
 
 
 @cache
-def _compressed(name: str) -> bytes:
+def compressed(name: str) -> bytes:
+    """Return a file as it is sent."""
     return gzip.compress(_FILES[name].read_bytes(), compresslevel=3)
 
 
@@ -38,7 +39,7 @@ def _serve(request: Request) -> Response:
     if "gzip" not in request.headers.get("Accept-Encoding", ""):
         return Response(_FILES[name].read_bytes(), headers=headers, media_type=kind)
     return Response(
-        _compressed(name), headers=headers | {"Content-Encoding": "gzip"}, media_type=kind
+        compressed(name), headers=headers | {"Content-Encoding": "gzip"}, media_type=kind
     )
 
 

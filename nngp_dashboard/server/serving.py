@@ -12,11 +12,12 @@ import streamlit as st
 from threadpoolctl import threadpool_limits
 
 from nngp_core import Network
+from nngp_dashboard.server import assets
 
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    """Hold BLAS to one thread, and load the first page's compiled code while the browser starts."""
+    """Hold BLAS to one thread, and get what the first page needs while the browser starts."""
     _send_without_delay()
     _announce()
     threading.Thread(target=_warm_up, daemon=True).start()
@@ -27,6 +28,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 def _warm_up() -> None:
     Network().kernel([0.0, 1.0])
+    assets.compressed("plotly.js")
     # A full search for garbage stops every visitor for a tenth of a second. So it leaves out the
     # libraries' objects, which never die, and comes once in a thousand pages, not in a hundred.
     gc.freeze()
