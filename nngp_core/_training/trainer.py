@@ -16,9 +16,9 @@ _LONGEST = 1.5
 # A longer step is safe if the next damps what it stirs up: this pair multiplies a mode of relative
 # rate z by (1 − 3.6 z)(1 − z), which lies within ±1 up to z = 1.27.
 _PAIR = (3.6, 1.0)
-# That holds for a loss that is nearly quadratic. With fewer units than this for each example, a
+# That holds for a loss that is nearly quadratic. With fewer units for each example, or in all, a
 # long step can carry a unit over a kink and send the network another way.
-_UNITS_FOR_PAIRS = 12
+_UNITS_FOR_PAIRS, _FEWEST_UNITS_FOR_PAIRS = 12, 60
 # The fastest mode is measured again each time the clock has advanced by this factor.
 _STALE = 1.25
 
@@ -53,7 +53,7 @@ class Trainer:
         ]
         self._network, self._x, self._y = network, x[None], y.reshape(-1, 1)
         self.time, self.steps, self._share = 0.0, 0, share
-        self._wide = width >= _UNITS_FOR_PAIRS * max(len(x), 5)
+        self._wide = width >= max(_UNITS_FOR_PAIRS * len(x), _FEWEST_UNITS_FOR_PAIRS)
         self._evaluate()
         self._floor = enough * self.loss
         self._measure()

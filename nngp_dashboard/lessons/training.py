@@ -82,7 +82,7 @@ standard deviations of the function.
 
 Each eigenvector of $\Theta(X, X)$ is learnt at its own rate $\lambda / n$, which gives the loss its
 steps. Where $\Theta(X, X)$ is singular, as with two points at one $x$, training ends at the least
-squares fit. Real networks take full-batch steps, as long as is stable, up to a fixed amount of
-work; the legend says if that ran out.
+squares fit. Real networks take full-batch steps, as long as is stable, until their loss has
+fallen by a factor of $10^7$. The work allowed is fixed; the legend says if it ran out first.
 """,
 )
