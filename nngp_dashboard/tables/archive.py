@@ -21,8 +21,9 @@ def check(data: bytes) -> None:
             if name.endswith(".xml"):
                 with archive.open(name) as part:
                     contents.parser().ParseFile(part)
-    _check_unpacked(unpacked + contents.shared_letters())
-    limits.check_memory(contents.cells, contents.shared_letters())
+    letters = contents.shared_letters()
+    _check_unpacked(unpacked + letters)
+    limits.check_memory(contents.cells, letters)
 
 
 def _check_unpacked(size: int) -> None:

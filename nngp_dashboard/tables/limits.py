@@ -32,8 +32,13 @@ def check_shape(rows: int, columns: int) -> None:
 
 def check_memory(cells: int, letters: int) -> None:
     """Refuse a table for which there is no room, as when others have filled a shared server."""
+    size = _BYTES_A_CELL * min(cells, CELLS) + _BYTES_A_LETTER * letters
+    require_memory(size, "reading it", "use fewer rows or columns, or try again later")
+
+
+def require_memory(size: float, what: str, advice: str) -> None:
+    """Refuse the table unless `size` bytes are free."""
     try:
-        size = _BYTES_A_CELL * min(cells, CELLS) + _BYTES_A_LETTER * letters
-        _memory.require(size, "reading it", "use fewer rows or columns, or try again later")
+        _memory.require(size, what, advice)
     except MemoryError as error:
         raise TableError(str(error)) from error

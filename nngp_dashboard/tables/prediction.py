@@ -6,12 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from nngp_core import _memory, progress
+from nngp_core import progress
 from nngp_core._solvers import cholesky
 from nngp_core._types import Array
 from nngp_core.estimators import NNGPClassifier, NNGPRegressor
 from nngp_core.solvers import Solver
-from nngp_dashboard.tables import encoding, numerals
+from nngp_dashboard.tables import encoding, limits, numerals
 from nngp_dashboard.tables.columns import Quantity, read_column
 from nngp_dashboard.tables.messages import TableError, named, quote
 from nngp_dashboard.tables.problem import Problem
@@ -74,10 +74,7 @@ def require_exact_fit(problem: Problem, advice: str) -> None:
     """Refuse at once if the Cholesky factor has no room, where iterating would take too long."""
     rows = len(problem.rows)
     size = _SPARE_ROOM * cholesky.memory_needed(np.empty((rows, len(problem.columns))))
-    try:
-        _memory.require(size, f"an exact fit to {rows:,} rows", advice)
-    except MemoryError as error:
-        raise TableError(f"{problem.table.source}: {error}") from error
+    limits.require_memory(size, f"{problem.table.source}: an exact fit to {rows:,} rows", advice)
 
 
 def predict(problem: Problem, at: Table | None, solver: Solver | None = None) -> Predictions:
