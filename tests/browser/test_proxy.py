@@ -1,6 +1,7 @@
 """The documented nginx configuration, in front of a server with its protections on."""
 
 import shutil
+import time
 from pathlib import Path
 
 import psutil
@@ -8,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from scripts import driver
+from scripts.socket_visitor import seat
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 LOCATION = Path(__file__).parents[2] / "deploy" / "nginx.conf"
@@ -84,3 +86,9 @@ def test_a_visitor_keeps_to_one_of_several_processes_and_outlives_it(browser, re
         assert visitor.figures() == picture
         assert process_of(visitor) != first
         visitor.tab.close()
+
+        # Its place is taken, and newcomers are seated there again.
+        patience = time.monotonic() + 60
+        while not seat(address).endswith(f"={first}"):
+            assert time.monotonic() < patience
+            time.sleep(0.1)
