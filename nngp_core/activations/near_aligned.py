@@ -32,6 +32,8 @@ _MOST = 0.7
 #: φ(0); rows of (side, distance, weight); rows of (knot, jump); whether φ − φ(0) is odd; the
 #: exponent beyond which a pair of kinks may be left out.
 Shape: TypeAlias = tuple[float, Array, Array, bool, float]
+#: For packing a row's pairs: their places, whether each is wanted, and two numbers for each.
+Room: TypeAlias = tuple[Indices, Indices, Array, Array]
 
 
 @compiled
@@ -56,6 +58,7 @@ def fill(
     width, packed_rows = gap.shape[1], 2 * len(hinges) + 1
     chosen, packed = np.empty(width + 1, np.uintp), np.empty((packed_rows, width))
     g, t, f, df = np.empty(width), np.empty(width), np.empty(width), np.empty(width)
+    room = np.empty_like(chosen), np.empty(width, np.intp), np.empty(width), np.empty(width)
     for r in range(len(rows)):
         i, start, gaps, values = rows[r], starts[r], gap[r], value[r]
         sd, mean, sds, means = points[0, i], points[1, i], points[0, start:], points[1, start:]
@@ -84,7 +87,7 @@ def fill(
                     for n in range(count):
                         packed[row, n] = source[chosen[n]]
             _at_one(hinges, sign, tails, i, columns, first, f[:count], df)
-            _descend(shape, sign, tails[0, i], columns[0, first:], g, t[:count], f, df)
+            _descend(shape, sign, tails[0, i], columns[0, first:], g, t[:count], f, df, room)
             if whole:
                 for j in range(width):
                     new = origin * (mean + means[j] - origin) + sd * sds[j] * (f[j] - g[j] * df[j])
@@ -139,7 +142,15 @@ def _at_one(
 
 @compiled
 def _descend(
-    shape: Shape, sign: float, own: float, inverse: Array, g: Array, t: Array, f: Array, df: Array
+    shape: Shape,
+    sign: float,
+    own: float,
+    inverse: Array,
+    g: Array,
+    t: Array,
+    f: Array,
+    df: Array,
+    room: Room,
 ) -> None:
     """Subtract the two integrals from c to 1, for as many pairs as `t` has room for."""
     widest_vectors()
@@ -157,22 +168,47 @@ def _descend(
                     angle = arcsine(sine, (1 - g[n]) ** 2)
                     df[n] -= weight / (2 * math.pi) * angle
                     f[n] -= weight / (2 * math.pi) * (angle - sine)
-            elif _matters(h, knot, inverse, t, negligible):
-                for n in range(len(t)):
-                    plain, weighted = _integrals(h, knot * inverse[n], t[n])
-                    df[n] -= weight * plain
-                    f[n] -= weight * weighted
+            else:
+                _descend_kinks(h, knot, weight, negligible, inverse, t, f, df, room)
 
 
 @compiled
-def _matters(h: float, knot: float, inverse: Array, t: Array, negligible: float) -> bool:
-    """Return whether (h² + k²)/4 + A/t² is below `negligible` for any of the pairs."""
+def _descend_kinks(
+    h: float,
+    knot: float,
+    weight: float,
+    negligible: float,
+    inverse: Array,
+    t: Array,
+    f: Array,
+    df: Array,
+    room: Room,
+) -> None:
+    """Subtract the integrals of one pair of kinks, where (h² + k²)/4 + A/t² < `negligible`."""
     widest_vectors()
+    chosen, matters, first, second = room
     count = 0
     for n in range(len(t)):
         k = knot * inverse[n]
-        count += (h - k) ** 2 < 8 * t[n] ** 2 * (negligible - (h * h + k * k) / 4)
-    return count > 0
+        matters[n] = (h - k) ** 2 < 8 * t[n] ** 2 * (negligible - (h * h + k * k) / 4)
+        count += matters[n]
+    if count > _MOST * len(t):
+        for n in range(len(t)):
+            plain, weighted = _integrals(h, knot * inverse[n], t[n])
+            df[n] -= weight * plain
+            f[n] -= weight * weighted
+    elif count:
+        count = 0
+        for n in range(len(t)):
+            chosen[np.uintp(count)] = n
+            count += matters[n]
+        for n in range(count):
+            first[n], second[n] = knot * inverse[chosen[n]], t[chosen[n]]
+        for n in range(count):
+            first[n], second[n] = _integrals(h, first[n], second[n])
+        for n in range(count):
+            df[chosen[n]] -= weight * first[n]
+            f[chosen[n]] -= weight * second[n]
 
 
 @inlined
