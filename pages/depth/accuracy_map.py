@@ -1,6 +1,7 @@
 """Measure, cell by cell over the plane of (σ_ω², σ_β²), how well a network classifies digits."""
 
 import math
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from scipy.interpolate import CubicSpline
 
 from nngp_core import GaussianProcess, Network, progress, scores
 from nngp_core.kernels import Kernel
+from nngp_core.solvers import JitterWarning
 from nngp_core.typing import Array
 from nngp_dashboard.images.inputs import standardised
 from nngp_dashboard.lesson import Reading
@@ -23,6 +25,9 @@ COLUMNS, ROWS = 16, 8
 TRAINING, TESTING = 150, 300
 _ANGLES = 64
 _SECONDS_A_CELL = 0.02
+
+# Far from the critical line the kernel is singular in float64. The map is there to show that.
+warnings.filterwarnings("ignore", category=JitterWarning, module=__name__)
 
 
 class _Split(NamedTuple):
