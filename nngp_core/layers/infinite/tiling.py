@@ -25,8 +25,9 @@ _LARGEST_BLOCK = 1024
 _FEW_POINTS = 2**16
 # Large tiles cross the GIL less often; short ones waste less below the diagonal of a small matrix.
 _FEWEST_ROWS, _MOST_ROWS, _COLUMNS = 64, 256, 512
-# From this length the dot products are most of the work, and BLAS wants square tiles.
-_LONG_VECTOR = 200
+# From this length the dot products are most of the work, and BLAS wants square tiles. Their side
+# is no power of two: such rows collide in the cache, which costs a tenth of the time.
+_LONG_VECTOR, _SQUARE = 200, 504
 # Where positions are not crossed, a column's tables are read once for each row of the tile.
 _ALIGNED_ROWS, _ALIGNED_COLUMNS = 8, 256
 # Where they are, short inputs fill a tile with several rows, but waste little below the diagonal.
@@ -59,8 +60,9 @@ def plan(layers: Sequence[Layer], crossed: bool, x: Array, m: int, reserved: int
     """Cut up the matrix of `x` with m inputs, unless two and `reserved` more bytes cannot fit."""
     n, sides, channels = len(x), x.shape[1:-1], x.shape[-1]
     if not sides:
-        rows = min(n // 4, _COLUMNS) if channels >= _LONG_VECTOR else min(n // 8, _MOST_ROWS)
-        return Tiling(max(n, m), max(rows, _FEWEST_ROWS), _COLUMNS)
+        long = channels >= _LONG_VECTOR
+        rows = min(n // 4, _SQUARE) if long else min(n // 8, _MOST_ROWS)
+        return Tiling(max(n, m), max(rows, _FEWEST_ROWS), _SQUARE if long else _COLUMNS)
     positions = math.prod(sides)
     if crossed:
         per_pair, pairs = positions**2, max(TILE_ENTRIES // positions**2, 1)
