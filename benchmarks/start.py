@@ -45,6 +45,18 @@ def _first_figure(
     return elapsed
 
 
+def _bare_figure(browser: Browser) -> float:
+    """Return the same for a page that has one `st.plotly_chart`, and none of our code."""
+    start = time.perf_counter()
+    with server(Path(__file__).with_name("bare_page.py")) as address:
+        tab = Visitor(browser, address).tab
+        tab.goto(address)
+        tab.wait_for_function("document.querySelector('.js-plotly-plot .trace')", polling=20)
+        elapsed = time.perf_counter() - start
+        tab.close()
+    return elapsed
+
+
 def _rows(empty: str, other: Path | None) -> Iterator[list[str]]:
     cold = _program(sys.executable, _KERNEL, {"NUMBA_CACHE_DIR": f"{empty}/kernel"})
     warm = measure.seconds(lambda: _program(sys.executable, _KERNEL), _REPEATS)
@@ -55,10 +67,14 @@ def _rows(empty: str, other: Path | None) -> Iterator[list[str]]:
     with chromium() as browser:
         cold = _first_figure(browser, {"NUMBA_CACHE_DIR": f"{empty}/figure"})
         checkouts = [measure.ROOT, *([other.resolve()] if other else [])]
-        rounds = [[_first_figure(browser, {}, c) for c in checkouts] for _ in range(1 + _REPEATS)]
-    warm, *others = map(median, zip(*rounds[1:], strict=True))
+        rounds = [
+            [_bare_figure(browser), *(_first_figure(browser, {}, c) for c in checkouts)]
+            for _ in range(1 + _REPEATS)
+        ]
+    bare, warm, *others = map(median, zip(*rounds[1:], strict=True))
     yield ["The server, to the first figure on screen", f"{warm:.2f}", f"{cold:.1f}"]
     yield from (["The same in the other checkout", f"{seconds:.2f}", ""] for seconds in others)
+    yield ["The same for a bare Streamlit page", f"{bare:.2f}", ""]
 
 
 def main(

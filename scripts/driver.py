@@ -175,7 +175,9 @@ class Visitor:
 
     def settle(self, page: str = "") -> None:
         """Wait until every change is answered and drawn; after leaving a page, name the next."""
-        self.tab.wait_for_selector(f"html[data-settled{page and f'={page}'}]", state="attached")
+        # Not by `wait_for_selector`, which soon looks only twice a second.
+        settled = f"html[data-settled{page and f'={page}'}]"
+        self.tab.wait_for_function("(s) => !!document.querySelector(s)", arg=settled, polling=20)
 
     def press(self, text: str) -> None:
         """Click the preset, view or button of ours with this title."""

@@ -1,19 +1,35 @@
-"""What the server changes in Streamlit and Starlette, which offer no setting for it.
+"""What the server changes in Streamlit, Starlette and Plotly, which offer no setting for it.
 
 `static/hosts.js` and `static/hosts.css` hold the browser's share. pyproject.toml caps the versions
 of these hosts, and the tests named `test_hosts` fail when one of them changes.
 """
 
+import re
 import socket
 
 import psutil
 from starlette.formparsers import MultiPartParser
+
+_WRAPPED = re.compile(
+    rb"(?P<licence>.{,300}?)\(\s*function\(root, factory\).{,300}?\(\) => \{"
+    rb"(?P<body>.*)return Plotly;\s*\}\)\);\s*",
+    re.DOTALL,
+)
 
 
 def patch() -> None:
     """Apply every patch. Call it once the server listens."""
     _keep_uploads_in_memory()
     _send_without_delay()
+
+
+def unwrapped(plotly_js: bytes) -> bytes:
+    """Return plotly.js without the function that adapts it to module loaders, if it has that.
+
+    A browser reads all 5 MB once more for each function around them, which takes 0.2 s.
+    """
+    wrapped = _WRAPPED.fullmatch(plotly_js)
+    return wrapped["licence"] + wrapped["body"] if wrapped else plotly_js
 
 
 def _keep_uploads_in_memory() -> None:

@@ -33,7 +33,7 @@ async def _moves(socket: WebSocket) -> None:
     await moves.serve(socket)
 
 
-MIDDLEWARE = [Middleware(lockers.UploadLimit)]
+MIDDLEWARE = [Middleware(lockers.UploadLimit), Middleware(assets.Preload)]
 ROUTES = [
     *assets.ROUTES,
     *(WebSocketRoute(f"{base}/assets/moves", _moves) for base in assets.BASES),

@@ -52,6 +52,14 @@ def test_a_deep_link_its_figures_and_the_way_to_the_next_page(arrive, proxy):
     assert tab.request.get(f"{proxy}?depth=5").url == f"{proxy}/?depth=5"
 
 
+def test_plotly_is_fetched_once_and_before_streamlit_has_started(arrive, proxy):
+    fetched = arrive("kernel", at=proxy).tab.evaluate(
+        "performance.getEntriesByType('resource').map(({ name }) => name.split('/').pop())"
+    )
+    assert fetched.count("plotly.js") == 1
+    assert fetched.index("plotly.js") < fetched.index("health")
+
+
 def test_an_upload_passes_with_its_token_and_not_without(arrive, proxy):
     tab = arrive("data?table=own", at=proxy).tab
     # More than the megabyte at which nginx would stop by default.

@@ -1,10 +1,11 @@
-"""The server's patches of Streamlit and Starlette. Each test also fails once its patch is idle."""
+"""The server's patches of its hosts. Each test also fails once its patch is idle."""
 
 import asyncio
 import socket
 import tempfile
 
 import pytest
+from plotly.offline import get_plotlyjs
 from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
 from streamlit.web.server.starlette.starlette_server import _bind_socket
@@ -51,3 +52,14 @@ def test_connections_to_streamlits_socket_send_without_delay():
 
     assert asyncio.run(delays(lambda: None))
     assert not asyncio.run(delays(hosts.patch))
+
+
+def test_plotly_js_loses_its_wrapper_and_nothing_else():
+    given = get_plotlyjs().encode()
+    served = hosts.unwrapped(given)
+    licence, _, body = served.partition(b'"use strict"')
+    assert b"MIT license" in licence
+    assert b"factory" not in licence
+    assert body in given
+    assert 0 < len(given) - len(served) < 300
+    assert hosts.unwrapped(served) == served
