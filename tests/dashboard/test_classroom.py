@@ -3,7 +3,9 @@
 import asyncio
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
+from pathlib import Path
 from unittest.mock import Mock
 
 import psutil
@@ -20,8 +22,10 @@ from scripts.socket_visitor import visiting
 @pytest.fixture(scope="module")
 def served():
     """The server's address and its process."""
-    others = set(psutil.Process().children())
-    with driver.server() as address:
+    others, port = set(psutil.Process().children()), driver.free_port()
+    command = [sys.executable, Path(__file__).with_name("endless_jobs.py"), "run", driver.ROUTER]
+    command += ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
+    with driver.running(command, address := f"http://127.0.0.1:{port}"):
         (process,) = set(psutil.Process().children()) - others
         yield address, process
 
@@ -45,8 +49,11 @@ def test_visitors_see_their_own_settings_and_add_no_threads(served):
         for visitor in visitors:
             visitor.settle()
         seen = [visitor.change({"sigma_w": "2"}).scene for visitor in visitors]
-        # The pool starts its threads when first needed, and the last run's may still be ending.
-        assert process.num_threads() <= before + threads.workers() + 2
+        # The pool starts its threads when first needed. Those of the last runs take a while to end.
+        patience = time.monotonic() + 30
+        while process.num_threads() > before + threads.workers() + 2:
+            assert time.monotonic() < patience
+            time.sleep(0.1)
     assert seen == expected
     assert expected[0] != expected[1]
 
@@ -61,14 +68,13 @@ def test_heavy_work_queues_says_so_blocks_nobody_else_and_ends_with_its_visitor(
             hear(last, "2 jobs ahead of yours")
             with visiting(address, "kernel") as light:
                 assert light.settle().scene != light.change({"depth": "2"}).scene
-            # A newcomer finds all three still there, so the light page did not wait for them.
             with visiting(address, f"{HEAVY}&seed=4") as newcomer:
                 hear(newcomer, "3 jobs ahead of yours")
             second.close()
             hear(last, "one job ahead of yours")
             first.close()
             assert any(screen.progress == "Drawing networks" for screen in last.updates())
-    # Had the first job run to its end, its result would now come from the cache, without a bar.
+    # What was abandoned is not remembered as done.
     with visiting(address, f"{HEAVY}&seed=1") as again:
         assert any(screen.progress == "Drawing networks" for screen in again.updates())
 
