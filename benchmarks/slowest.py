@@ -3,6 +3,7 @@
 From the defaults, each control in turn is tried at its extremes, and the slowest value is kept.
 Times are processor seconds on one core. Each trial has a forked process, and so an empty cache.
 Silence is the longest stretch without a report of progress, in which work cannot pause or end.
+Set NNGP_IMAGES, or `/images` is searched on the digits alone.
 """
 
 import multiprocessing
@@ -84,7 +85,7 @@ def _search(page: Page, view: str, limit: int) -> Iterator[Cost]:
     yield (worst := _cost(page, link, limit))
     scales = [c for c in controls if c.name in ("sigma_w", "sigma")]
     link |= {scale.name: _extremes(scale)[-1] for scale in scales}
-    choices = [c for c in controls if isinstance(c, Choice) and c.name != "images"]
+    choices = [c for c in controls if isinstance(c, Choice)]
     others = [c for c in controls if not isinstance(c, Choice | Points)]
     for control in choices + others:
         for text in _extremes(control):

@@ -1,6 +1,7 @@
 """A target learnt wave by wave, and its learning curve: predicted, and measured."""
 
 import math
+import warnings
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from nngp_core import GaussianProcess
 from nngp_core.kernels import Kernel
+from nngp_core.solvers import JitterWarning
 from nngp_core.spectrum import (
     LearningCurve,
     SampledLearningCurve,
@@ -29,6 +31,9 @@ TRIALS = 64
 _MOST = EXAMPLES.stops[-1]
 _FOLLOWED = 4
 _SIZE = axis("examples n", (0.85, 1.2 * _MOST), log=True, tickvals=2 ** np.arange(10))
+
+# The legend names the jitter.
+warnings.filterwarnings("ignore", category=JitterWarning, module=__name__)
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,7 @@ def fit_figure(task: Task, n: int) -> Figure:
         fit = GaussianProcess(task.kernel, task.noise**2).condition(circle(angles), y)
         mean = fit.mean(circle(grid))
     average = _wave(predicted(task).amplitudes[task.sizes.index(n)], grid)
+    name = f"this fit, with jitter {fit.jitter:.1g}" if fit.jitter else "this fit"
     return figure(
         points(
             np.degrees(angles),
@@ -104,7 +110,7 @@ def fit_figure(task: Task, n: int) -> Figure:
         ),
         line(DEGREES, _wave(task.amplitudes, grid), GUIDE, "target", width=2),
         line(DEGREES, average, task.role, "predicted average"),
-        line(DEGREES, mean, EXPERIMENT, "this fit"),
+        line(DEGREES, mean, EXPERIMENT, name),
         title=f"After {n} example{'s' * (n > 1)}",
         x=ANGLE,
         y=axis("output", (-2.1, 2.1)),

@@ -1,9 +1,12 @@
 """What /finite-width, /generalisation and the layers of /moments say is what they compute."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 
 from nngp_core import progress
+from nngp_core.solvers import JitterWarning
 from nngp_dashboard.choices import Choices
 from pages import finite_width, generalisation, moments, regression
 from pages.generalisation import learning, spectrum
@@ -77,3 +80,12 @@ def test_exact_moments_stay_near_monte_carlo_and_linearised_ones_drift():
     exact, linearised, sampled = numbers(moments, {"view": "layers"})
     assert exact == pytest.approx(sampled, rel=0.1)
     assert linearised != pytest.approx(sampled, rel=0.5)
+
+
+@pytest.mark.parametrize(("sigma_w", "needs_jitter"), [("1", False), ("4", True)])
+def test_a_fit_that_needs_jitter_says_so(sigma_w, needs_jitter):
+    link = {"view": "modes", "sigma_w": sigma_w, "depth": "12", "noise": "0.01"}
+    task = learning.Task.of(following(generalisation.PAGE, link))
+    with pytest.warns(JitterWarning) if needs_jitter else nullcontext():
+        fit = learning.fit_figure(task, 512)["data"][-1]
+    assert ("with jitter" in fit["name"]) == needs_jitter
