@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 
-from nngp_core import progress
+from nngp_core import Network, progress
 
 
 def fractions(work):
@@ -71,3 +72,13 @@ def test_a_loop_resumed_under_another_watcher_reports_to_that_one():
     loop = progress.steps(range(4))
     assert fractions(lambda: next(loop)) == [0]
     assert fractions(lambda: next(loop)) == [0.25]
+
+
+def test_a_large_tile_can_be_stopped_every_few_layers():
+    x = np.linspace(-1, 1, 512)
+
+    def reports(columns):
+        return len(fractions(lambda: Network(20, "erf").kernel(x[:64], x[:columns])))
+
+    # Both are a single tile.
+    assert reports(512) >= reports(8) + 5

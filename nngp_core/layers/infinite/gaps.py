@@ -16,8 +16,9 @@ from nngp_core.typing import Array
 
 # A band of about this many pairs goes through a run of layers while it is still in the cache.
 _BAND_ENTRIES = 2**17
-# A watcher gets the chance to stop the work after this many layers.
-_STEPS_PER_REPORT = 64
+# A watcher gets the chance to stop the work after so many steps, or so many pairs times steps. At
+# its dearest a pair's step takes a microsecond or two.
+_STEPS_PER_REPORT, _PAIRS_PER_REPORT = 64, 2**17
 
 
 class Numbering(NamedTuple):
@@ -154,9 +155,10 @@ def carry(steps: Sequence[Step], gaps: Gaps, *, keep: bool = False) -> Gaps:
 
 def apply(steps: Sequence[Step], tile: Tile, gap: Array, tangent: Array) -> None:
     """Take a band through steps that are all pointwise."""
+    every = min(math.ceil(_PAIRS_PER_REPORT / max(gap.size, 1)), _STEPS_PER_REPORT)
     for count, step in enumerate(cast("Sequence[Pointwise]", steps), 1):
         step(tile, gap, tangent)
-        if count % _STEPS_PER_REPORT == 0:
+        if count % every == 0:
             progress.report(0.0)
 
 
