@@ -79,6 +79,9 @@ def _environment(count: int) -> dict[str, str]:
         "OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 1) // count)),
         # glibc would keep freed memory apart for each of many short-lived threads.
         "MALLOC_ARENA_MAX": "2",
+        # It would also keep the holes that large arrays leave. A kernel's tiles are smaller.
+        "MALLOC_MMAP_THRESHOLD_": str(2 * 2**20),
+        "MALLOC_TRIM_THRESHOLD_": str(16 * 2**20),
         # One secret, so that a visitor's token for uploads is good with every process.
         "STREAMLIT_SERVER_COOKIE_SECRET": secrets.token_hex(),
     }
