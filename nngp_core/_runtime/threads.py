@@ -1,6 +1,7 @@
-"""One thread pool for the whole process, however many callers there are.
+"""One thread pool for the whole process, lent to one caller at a time.
 
-It has a thread for each usable core; `OMP_NUM_THREADS` lowers that, as it does for BLAS.
+It has a thread for each usable core; `OMP_NUM_THREADS` lowers that, as it does for BLAS. A caller
+that finds it in use works on its own thread, and so never waits for another's tasks.
 """
 
 import os
@@ -38,8 +39,8 @@ def workers() -> int:
 
 
 @cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(workers(), _THREAD_NAME)
+def _pool() -> tuple[ThreadPoolExecutor, threading.Lock]:
+    return ThreadPoolExecutor(workers(), _THREAD_NAME), threading.Lock()
 
 
 if hasattr(os, "register_at_fork"):  # A forked child inherits the pool but none of its threads.
@@ -54,36 +55,53 @@ def run(
     Pass `threaded=False` for work so small that handing it over would cost more than it saves.
     """
     nested = threading.current_thread().name.startswith(_THREAD_NAME)
-    if threaded and not nested and min(len(items), workers()) > 1:
-        with blas.single_threaded():
-            return _run_on_pool(task, items)
+    if not threaded or nested or min(len(items), workers()) <= 1:
+        return _run_here(task, items)
+    pool, lent = _pool()
+    with blas.single_threaded():
+        if not lent.acquire(blocking=False):
+            return _run_here(task, items)
+        try:
+            return _run_on_pool(pool, task, items)
+        finally:
+            lent.release()
+
+
+def _run_here(task: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
     return [task(item) for item in progress.steps(items)]
 
 
-def _run_on_pool(task: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+def _run_on_pool(
+    pool: ThreadPoolExecutor, task: Callable[[_Item], _Result], items: Sequence[_Item]
+) -> list[_Result]:
     results: list[_Result] = []
     queued: deque[Future[_Result]] = deque()
-    abandoned = threading.Event()
+    abandoned, reporting = threading.Event(), threading.Lock()
 
-    def stop_if_abandoned(_fraction: float, _label: str) -> None:
-        if abandoned.is_set():
-            raise CancelledError
+    def follow_the_caller(_fraction: float, _label: str) -> None:
+        # A watcher that keeps the caller waiting holds its tasks still too.
+        with reporting:
+            if abandoned.is_set():
+                raise CancelledError
 
     def guarded(item: _Item) -> _Result:
-        with progress.watch(stop_if_abandoned):
+        with progress.watch(follow_the_caller):
             return task(item)
+
+    def report() -> None:
+        with reporting:
+            progress.report(len(results) / len(items))
 
     def collect_oldest() -> None:
         while not wait([queued[0]], timeout=HEARTBEAT).done:
-            progress.report(len(results) / len(items))
+            report()
         results.append(queued.popleft().result())
-        progress.report(len(results) / len(items))
+        report()
 
     try:
         for item in items:
-            queued.append(_pool().submit(guarded, item))
-            # Few items are queued at a time, so that a long job does not starve a short one.
-            if len(queued) >= 4 * workers():
+            queued.append(pool.submit(guarded, item))
+            if len(queued) >= 4 * workers():  # There may be millions.
                 collect_oldest()
         while queued:
             collect_oldest()
