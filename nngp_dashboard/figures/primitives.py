@@ -49,6 +49,12 @@ def figure(
     }
 
 
+def awaiting(empty: Figure) -> Figure:
+    """Mark a figure as the place of an experiment to come. Until then the last one stays there."""
+    layout = empty["layout"]
+    return empty | {"layout": layout | {"meta": layout["meta"] | {"awaiting": True}}}
+
+
 def axis(title: str, span: Span | None = None, *, log: bool = False, **more: object) -> Axis:
     """Return an axis. Without a `span`, it holds still until the picture leaves it or dwindles."""
     fixed = {} if span is None else {"range": (np.log10(span) if log else np.array(span)).tolist()}

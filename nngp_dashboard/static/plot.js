@@ -70,6 +70,11 @@ export class Plot {
     }
     const figure = decode(json, swaps);
     const { data, layout } = figure;
+    // Axes that await an experiment leave its last picture standing, to fade if the wait is long.
+    if (layout.meta.awaiting && !complete && epoch === this.epoch) {
+      this.box.toggleAttribute("data-behind", true);
+      return false;
+    }
     const types = `${layout.xaxis.type} ${layout.yaxis.type}`;
     if (epoch !== this.epoch) this.ranges = recall(this.name);
     else if (types !== this.types) this.ranges = {};
@@ -193,6 +198,8 @@ export class Plot {
       ...(trace.type === "heatmap" && { showscale: false }),
     }));
     this.record();
+    // The row's other plots are measured first, or each would have the page laid out again.
+    await null;
     await Plotly.react(this.area, data, layout, CONFIG);
     if (first) this.area.on("plotly_relayout", (moved) => this.zoomed(moved));
   }

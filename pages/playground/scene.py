@@ -7,7 +7,7 @@ import numpy as np
 
 from nngp_core import Network, scores
 from nngp_dashboard.figures.gestures import picking
-from nngp_dashboard.figures.primitives import Figure, Trace
+from nngp_dashboard.figures.primitives import Figure, Trace, awaiting
 from nngp_dashboard.lesson import Reading
 from pages.playground import figures as draw
 from pages.playground import theory
@@ -54,7 +54,8 @@ class Learners:
         figures, numbers = [], []
         for title, surface in zip(titles, (self.bayes, self.tangent, real), strict=True):
             layers = [draw.spread(surface, highest), draw.boundary(surface)] if surface else []
-            figures.append(draw.plane(title, self.examples.train, *layers, legend="sd"))
+            plane = draw.plane(title, self.examples.train, *layers, legend="sd")
+            figures.append(plane if surface else awaiting(plane))
             # The standard error of a normal sample's sd, as a share of it.
             error = 1 / math.sqrt(2 * (CROWD - 1)) if surface is real else None
             numbers.append(_spreads(surface, error))
@@ -89,7 +90,7 @@ class Learners:
     def _real_decision(self) -> Figure:
         title = self._real_title("Real")
         if self.real is None:
-            return draw.plane(title, self.examples.train)
+            return awaiting(draw.plane(title, self.examples.train))
         return self._decision(title, self.real.surface, legend=draw.MISTAKES)
 
     def _real_course(self) -> Course | None:

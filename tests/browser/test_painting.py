@@ -78,3 +78,18 @@ def test_a_finger_paints_only_with_a_brush_in_hand_and_drags_a_grip(arrive):
     visitor.open("gaussians")
     swipe(visitor, visitor.pixel(0, 2, 1.4), visitor.pixel(0, 2, -1))
     assert float(visitor.query()["rho"]) == pytest.approx(-0.5, abs=0.03)
+
+
+def test_the_real_networks_map_stays_until_the_next_is_trained_but_not_if_none_is(visit):
+    visitor = visit("playground?width=64&depth=3")
+    visitor.tab.evaluate("""() => {
+        const plot = document.querySelectorAll(".nngp .plot")[2];
+        window.kinds = new Set();
+        plot.on("plotly_react", () => kinds.add(plot.data[0].type));
+    }""")
+    visitor.slide("sigma_w")
+    assert visitor.tab.evaluate("[...kinds]") == ["heatmap"]
+    assert visitor.tab.locator("[data-behind]").count() == 0
+    visitor.tab.press("#nngp-width", "End")
+    visitor.settle()
+    assert [trace["name"] for trace in visitor.figures()[2]] == ["dots", "triangles"]
