@@ -45,7 +45,8 @@ def play(run: Run, send: Callable[[browser.Piece], None]) -> None:
     except _OvertakenError:
         stage.take_place()
     except Refusal as refusal:
-        stage.end(escape.label(f"Nothing to draw here: {refusal}".removesuffix(".") + "."))
+        lead = "Nothing more to draw here" if run.scene else "Nothing to draw here"
+        stage.end(escape.label(f"{lead}: {refusal}".removesuffix(".") + "."))
     except turns.TooLongError:
         stage.end(_TOO_LONG.format(seconds=turns.ALLOWANCES[-1]))
     except Exception:
