@@ -51,8 +51,8 @@ def figure(
 
 def awaiting(empty: Figure) -> Figure:
     """Mark a figure as the place of an experiment to come. Until then the last one stays there."""
-    layout = empty["layout"]
-    return empty | {"layout": layout | {"meta": layout["meta"] | {"awaiting": True}}}
+    meta = empty["layout"]["meta"] | {"awaiting": True}
+    return {**empty, "layout": empty["layout"] | {"meta": meta}}
 
 
 def axis(title: str, span: Span | None = None, *, log: bool = False, **more: object) -> Axis:
