@@ -5,6 +5,7 @@ names an interpreter with Neural Tangents, it runs the smaller ReLU rows too.
 """
 
 import argparse
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ import numpy as np
 
 from benchmarks import measure
 from benchmarks.mnist_fit import with_nngp_core
-from benchmarks.mnist_protocol import PAPER, load
+from benchmarks.mnist_protocol import NOISE_VARIANCE, PAPER, load
 from nngp_dashboard.images.idx import IdxError, read_split
 
 # Neural Tangents holds several whole matrices, and one is 20 GB at 50,000 images.
@@ -36,6 +37,16 @@ def print_rate(folder: Path, size: int) -> None:
     print(f"matrix product: {before / 1e9:.1f} GFLOP/s before, {after / 1e9:.1f} after")
 
 
+def with_neural_tangents(folder: Path, size: int) -> Any:
+    """Return its measurements of a ReLU row, or None without NT_PYTHON."""
+    row = PAPER[size, "relu"]
+    settings = row.depth, row.weight_variance, row.bias_variance, NOISE_VARIANCE
+    with tempfile.TemporaryDirectory() as scratch:
+        arrays = Path(scratch, "task.npz")
+        np.savez(arrays, **load(folder, size)._asdict())
+        return measure.neural_tangents("benchmarks.peers.mnist", arrays, *settings)
+
+
 def rows(folder: Path, size: int, activation: str) -> Iterator[list[str]]:
     """Yield this library's measurements, then those of Neural Tangents where it can run."""
 
@@ -51,13 +62,10 @@ def rows(folder: Path, size: int, activation: str) -> Iterator[list[str]]:
             f"{result['peak'] / 1e9:.2f} GB",
         ]
 
-    task = (folder, size, activation)
-    ours = measure.isolated("benchmarks.mnist_fit", "nngp_core", *task)
+    ours = measure.isolated("benchmarks.mnist_fit", folder, size, activation)
     yield cells(ours["solver"], ours)
     comparable = activation == "relu" and size <= LARGEST_FOR_PEER
-    if comparable and (
-        peer := measure.neural_tangents("benchmarks.mnist_fit", "neural_tangents", *task)
-    ):
+    if comparable and (peer := with_neural_tangents(folder, size)):
         yield cells("Neural Tangents", peer)
 
 

@@ -1,4 +1,4 @@
-"""The MNIST task of Lee et al. (2018). NumPy only: Neural Tangents' side imports it too."""
+"""The MNIST task of Lee et al. (2018): the data, the settings and the published results."""
 
 from pathlib import Path
 from typing import NamedTuple
