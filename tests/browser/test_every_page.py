@@ -7,6 +7,7 @@ from pages import PAGES
 from scripts import driver
 
 _SIDEWAYS = "(main) => main.scrollWidth - main.clientWidth"
+_SHUT = ".st-key-derivation [data-testid=stExpanderDetails][inert]"
 
 
 def assert_drawn(visitor):
@@ -69,6 +70,7 @@ def test_a_page_holds_still_and_loses_nothing(visit, steadily, page):
     assert visitor.query() == chosen
     assert_same(visitor, *shown)
 
+    assert tab.locator(_SHUT).count() == 1
     tab.locator(".st-key-derivation summary").click()
     tab.wait_for_selector(".st-key-derivation [data-testid=stExpanderDetails] p")
     assert_drawn(visitor)
@@ -84,3 +86,5 @@ def test_a_page_holds_still_and_loses_nothing(visit, steadily, page):
     main.get_by_test_id("stPageLink-NavLink").last.press("Enter")
     tab.locator("h1:focus", has_text=following.title).wait_for()
     assert main.evaluate("(main) => main.scrollTop") == 0
+    # A new page shuts the fold, unless it is left before then. The next test shares this tab.
+    tab.wait_for_selector(_SHUT, state="attached")
