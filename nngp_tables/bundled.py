@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from nngp_tables.reading import read_table
-from nngp_tables.table import Table
+from nngp_tables.reading import Table, read_table
 from nngp_tables.writing import to_csv
 
 

@@ -8,11 +8,8 @@ from typing import Self
 
 import pandas as pd
 
-from nngp_tables import frames, model, prediction, saved
-from nngp_tables.hints import Hints
-from nngp_tables.problem import pose
-from nngp_tables.reading import read_file
-from nngp_tables.table import Table
+from nngp_tables.learning import model, pose, prediction, saved
+from nngp_tables.reading import Hints, Table, from_frame, read_file
 from nngp_tables.writing import write_whole
 
 Source = pd.DataFrame | str | PathLike[str]
@@ -94,7 +91,7 @@ class TableModel:
 
 def _read(table: Source, hints: Hints | None, features: Sequence[str] = ()) -> Table:
     if isinstance(table, pd.DataFrame):
-        return frames.from_frame(table, hints or Hints())
+        return from_frame(table, hints or Hints())
     if not isinstance(table, str | PathLike):
         raise TypeError(f"the table must be a DataFrame or a path, not {type(table).__name__}")
     return read_file(Path(table), hints, features)

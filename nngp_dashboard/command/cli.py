@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from nngp_dashboard.command.predict import Command, predict
 from nngp_dashboard.images import FOLDER_VARIABLE
 from nngp_dashboard.server import PROCESSES_VARIABLE
+from nngp_tables.command import Command, predict
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.command(cls=Command)(predict)

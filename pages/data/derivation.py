@@ -7,7 +7,7 @@ from nngp_dashboard.course import references
 from nngp_dashboard.course.derivation import Step
 from nngp_dashboard.settings import Settings
 from nngp_tables.bundled import EXAMPLES
-from nngp_tables.comparison import split
+from nngp_tables.learning import split
 from pages.data.lesson import TABLE
 from pages.data.study import Question, example
 

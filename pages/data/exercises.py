@@ -2,9 +2,8 @@
 
 from nngp_dashboard.course.exercises import Predict
 from nngp_dashboard.settings import SEED, Settings
-from nngp_tables import baselines
 from nngp_tables.bundled import EXAMPLES
-from nngp_tables.comparison import Comparison
+from nngp_tables.learning import LINEAR, Comparison
 from pages.data.lesson import TABLE
 from pages.data.study import Question, example
 
@@ -17,7 +16,7 @@ def _comparison(settings: Settings) -> Comparison:
 
 def _against_a_line(settings: Settings) -> float:
     result = _comparison(settings)
-    return 100 * result.rmse() / result.rmse(baselines.LINEAR)
+    return 100 * result.rmse() / result.rmse(LINEAR)
 
 
 def _outside(settings: Settings) -> float:

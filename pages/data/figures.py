@@ -25,10 +25,7 @@ from nngp_dashboard.figures.primitives import (
     unlisted,
 )
 from nngp_dashboard.figures.theme import APPROXIMATION, DATA, EXPERIMENT, GUIDE, TANGENT, THEORY
-from nngp_tables.answers import Values
-from nngp_tables.baselines import LINEAR, RBF_PROCESS, TREES
-from nngp_tables.comparison import NNGP
-from nngp_tables.slices import Slice
+from nngp_tables.learning import LINEAR, NNGP, RBF_PROCESS, TREES, Slice, Values
 
 _MODELS = {
     NNGP: ("NNGP", THEORY),

@@ -7,8 +7,7 @@ from typing import Any
 import streamlit as st
 
 from nngp_tables import Hints
-from nngp_tables.dates import ORDERS
-from nngp_tables.table import Table
+from nngp_tables.reading import ORDERS, Table
 
 TITLE = "How to read the file"
 

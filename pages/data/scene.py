@@ -8,10 +8,9 @@ from nngp_dashboard import escape
 from nngp_dashboard.figures.primitives import Figure
 from nngp_dashboard.lesson import Reading
 from nngp_dashboard.scenes import Aside, Scene
-from nngp_tables.comparison import NNGP, Comparison
+from nngp_tables.learning import NNGP, Comparison, TuningReport
 from nngp_tables.messages import amount
-from nngp_tables.model import TuningReport
-from nngp_tables.table import show
+from nngp_tables.reading import show
 from pages.data import figures
 from pages.data.study import Outcome
 

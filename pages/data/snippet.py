@@ -3,7 +3,7 @@
 from pprint import pformat
 
 from nngp_tables.bundled import Example
-from nngp_tables.problem import Problem
+from nngp_tables.learning import Problem
 
 
 def snippet(example: Example, problem: Problem, split: tuple[int, int] | None) -> str:

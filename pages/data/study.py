@@ -7,12 +7,21 @@ from typing import NamedTuple
 from nngp_core import progress
 from nngp_dashboard.work import heavy
 from nngp_dashboard.work.cache import cached
-from nngp_tables import model, prediction, saved
-from nngp_tables.answers import LEVEL
 from nngp_tables.bundled import EXAMPLES
-from nngp_tables.comparison import Comparison, compare, split
-from nngp_tables.problem import Problem, likely_target, pose, read_alike
-from nngp_tables.table import Table
+from nngp_tables.learning import (
+    LEVEL,
+    Comparison,
+    Problem,
+    compare,
+    likely_target,
+    model,
+    pose,
+    prediction,
+    read_alike,
+    saved,
+    split,
+)
+from nngp_tables.reading import Table
 
 _FIT_SECONDS = 2.0
 _WAY_OUT = "use fewer rows, or the command nngp predict"

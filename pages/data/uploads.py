@@ -13,9 +13,7 @@ from nngp_dashboard.server.lockers import Upload
 from nngp_dashboard.work import heavy
 from nngp_tables import Hints, limits
 from nngp_tables.messages import quote
-from nngp_tables.reading import read_table
-from nngp_tables.table import Table
-from nngp_tables.workbook import is_workbook
+from nngp_tables.reading import Table, is_workbook, read_table
 from pages.data import hints as hint_widgets
 from pages.data.lesson import TABLE
 from pages.data.study import Study

@@ -14,9 +14,8 @@ from nngp_dashboard.server import lockers
 from nngp_dashboard.settings import SEED, Settings
 from nngp_tables import TableError, limits
 from nngp_tables.bundled import EXAMPLES
-from nngp_tables.comparison import Comparison
-from nngp_tables.problem import Problem
-from nngp_tables.writing import for_excel
+from nngp_tables.learning import Comparison, Problem
+from nngp_tables.writing import for_spreadsheet
 from pages.data import figures, hints, scene, uploads
 from pages.data.lesson import TABLE
 from pages.data.snippet import snippet
@@ -164,7 +163,8 @@ def _predictions(study: Study, question: Question, key: str, is_own: bool) -> It
     with buttons:
         label = f"Download {len(result.answers):,} predictions as CSV"
         name = "predictions.csv" if at else "leave-one-out.csv"
-        st.download_button(label, for_excel(result.to_csv()), name, "text/csv", on_click="ignore")
+        file = for_spreadsheet(result.table, result.columns)
+        st.download_button(label, file.data, name, file.mime, on_click="ignore")
         st.download_button(
             "Download the model",
             outcome.model_file,

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from nngp_dashboard.command import predicting
 from nngp_dashboard.command.cli import app
 from nngp_tables import Hints
-from nngp_tables.answers import Values
-from nngp_tables.comparison import compare, split
-from nngp_tables.problem import pose
+from nngp_tables.command import work
+from nngp_tables.learning.answers import Values
+from nngp_tables.learning.comparison import compare, split
+from nngp_tables.learning.problem import pose
 from nngp_tables.reading import read_table
 from nngp_tables.writing import to_csv
 from pages.data import figures, hints, scene
@@ -66,7 +66,7 @@ def test_the_command_that_is_shown_carries_every_hint(monkeypatch):
         heard.append(found)
         raise ValueError("enough")
 
-    monkeypatch.setattr(predicting, "pose_file", listen)
+    monkeypatch.setattr(work, "pose_file", listen)
     CliRunner().invoke(app, ["predict", "file", "--target=y", *hints.flags(given)])
     assert heard == [given]
 

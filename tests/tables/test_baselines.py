@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from nngp_core import scores
 from nngp_core.estimators import NNGPRegressor
 from nngp_core.kernels import RBF
-from nngp_tables import baselines
+from nngp_tables.learning import baselines
 
 rng = np.random.default_rng(0)
 X, NEW = rng.normal(size=(100, 2)), rng.normal(size=(2000, 2))

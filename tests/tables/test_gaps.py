@@ -5,12 +5,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from nngp_tables import Hints, TableModel, model, prediction
-from nngp_tables.answers import Values, summarise
-from nngp_tables.baselines import Normal
-from nngp_tables.frames import from_frame
-from nngp_tables.gaps import Donors
-from nngp_tables.problem import pose
+from nngp_tables import Hints, TableModel
+from nngp_tables.learning import model, prediction
+from nngp_tables.learning.answers import Values, summarise
+from nngp_tables.learning.baselines import Normal
+from nngp_tables.learning.gaps import Donors
+from nngp_tables.learning.problem import pose
+from nngp_tables.reading.frames import from_frame
 
 
 def flats(count, seed):

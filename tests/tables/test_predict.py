@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from nngp_core._runtime import memory
 from nngp_core.estimators import NNGPRegressor
 from nngp_dashboard.command.cli import app
-from nngp_tables import comparison
+from nngp_tables.command import work
 from nngp_tables.writing import to_csv
 
 RNG = np.random.default_rng(0)
@@ -38,7 +38,7 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def no_summary(monkeypatch):
     """The rivals take longer than the answer, so only the tests that undo this wait for them."""
-    monkeypatch.setattr(comparison, "FEWEST_ROWS", 1_000)
+    monkeypatch.setattr(work, "FEWEST_ROWS", 1_000)
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +69,7 @@ def answers(result):
 
 
 def test_predictions_are_the_estimators_and_near_the_truth(expected, monkeypatch):
-    monkeypatch.setattr(comparison, "FEWEST_ROWS", 10)
+    monkeypatch.setattr(work, "FEWEST_ROWS", 10)
     result = run(f"{USUAL} --hold-out-latest größe")
     np.testing.assert_allclose(answers(result), expected)
     np.testing.assert_allclose(answers(result)[:, 0], [0.5**2 - 3, 1.5**2], atol=0.4)

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from nngp_tables import Hints, encoding
+from nngp_tables import Hints
+from nngp_tables.learning import encoding
+from nngp_tables.learning.problem import likely_target, pose, read_alike
 from nngp_tables.messages import TableError
-from nngp_tables.problem import likely_target, pose, read_alike
 from nngp_tables.reading import read_table
 from nngp_tables.writing import to_csv
 

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from nngp_core._runtime import memory
 from nngp_tables import Hints, limits
-from nngp_tables.columns import read_column
 from nngp_tables.messages import TableError
 from nngp_tables.reading import read_table
+from nngp_tables.reading.columns import read_column
 from nngp_tables.writing import to_csv
 
 HEADER = "town,Größe,rooms\n"

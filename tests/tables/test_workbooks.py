@@ -11,9 +11,9 @@ import psutil
 import pytest
 
 from nngp_tables import TableError, limits
-from nngp_tables.columns import read_column
-from nngp_tables.problem import pose
+from nngp_tables.learning.problem import pose
 from nngp_tables.reading import read_table
+from nngp_tables.reading.columns import read_column
 
 FILES = Path(__file__).with_name("files")
 SMALL = {"x": (1.0, 3.0), "y": (2.0, 4.0)}

@@ -14,12 +14,13 @@ import numpy as np
 
 from nngp_core import Refusal
 from nngp_core.estimators import NNGPClassifier, NNGPRegressor
-from nngp_tables import encoding, limits
-from nngp_tables.encoding import Categorical, Feature, Measured
-from nngp_tables.gaps import Donors
+from nngp_tables import limits
+from nngp_tables.learning import encoding
+from nngp_tables.learning.encoding import Categorical, Feature, Measured
+from nngp_tables.learning.gaps import Donors
+from nngp_tables.learning.model import Model
 from nngp_tables.messages import TableError, quote
-from nngp_tables.model import Model
-from nngp_tables.table import Form
+from nngp_tables.reading import Form
 
 FORMAT, VERSION = "nngp-table-model", 1
 _INDEX, _ARRAY = "model.json", "$array"

@@ -9,10 +9,11 @@ from contextlib import suppress
 from itertools import islice, pairwise
 from statistics import multimode
 
-from nngp_tables import limits, numerals
+from nngp_tables import limits
 from nngp_tables.messages import TableError, named
-from nngp_tables.spelling import tidy
-from nngp_tables.table import Row
+from nngp_tables.reading import numerals
+from nngp_tables.reading.spelling import tidy
+from nngp_tables.reading.table import Row
 
 # A tie goes to the earlier one: commas also turn up inside numbers and names.
 _SEPARATORS = "\t;,|"

@@ -17,10 +17,11 @@ from typing import Any
 import psutil
 
 from nngp_core import memory
-from nngp_tables import dates, limits
+from nngp_tables import limits
 from nngp_tables.messages import TableError, listing, named, quote
-from nngp_tables.spelling import tidy
-from nngp_tables.table import Cell, Row
+from nngp_tables.reading import dates
+from nngp_tables.reading.spelling import tidy
+from nngp_tables.reading.table import Cell, Row
 
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PROGRAM = Path(__file__).with_name("sheet_process.py")

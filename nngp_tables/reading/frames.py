@@ -5,11 +5,12 @@ import numbers
 import numpy as np
 import pandas as pd
 
-from nngp_tables import dates, limits
-from nngp_tables.hints import Hints
+from nngp_tables import limits
 from nngp_tables.messages import TableError, quote
-from nngp_tables.spelling import tidy
-from nngp_tables.table import Cell, Table
+from nngp_tables.reading import dates
+from nngp_tables.reading.hints import Hints
+from nngp_tables.reading.spelling import tidy
+from nngp_tables.reading.table import Cell, Table
 
 _EXACT = 2**53
 

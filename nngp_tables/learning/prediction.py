@@ -10,16 +10,13 @@ import numpy as np
 from nngp_core import progress
 from nngp_core.estimators import NNGPClassifier
 from nngp_core.typing import Array, Indices
-from nngp_tables import encoding
-from nngp_tables.answers import LEVEL, Values, answer, summarise
-from nngp_tables.columns import Column
-from nngp_tables.encoding import Measured
+from nngp_tables.learning import encoding
+from nngp_tables.learning.answers import LEVEL, Values, answer, summarise
+from nngp_tables.learning.encoding import Measured
+from nngp_tables.learning.model import Model, fit
+from nngp_tables.learning.problem import Problem, read_alike
 from nngp_tables.messages import TableError, named, quote
-from nngp_tables.model import Model, fit
-from nngp_tables.problem import Problem, read_alike
-from nngp_tables.spelling import fold, in_order
-from nngp_tables.table import Table
-from nngp_tables.writing import to_csv
+from nngp_tables.reading import Column, Table, fold, in_order
 
 WARNING = "warning"
 _FOLDS = 5  # if every row has a gap
@@ -42,10 +39,6 @@ class Predictions:
             for place, (name, cells) in enumerate(self.table.columns.items())
         }
         return typed | {_free(name, self.table): cells for name, cells in self.added.items()}
-
-    def to_csv(self) -> str:
-        columns = self.columns
-        return to_csv(columns, columns.values())
 
 
 def predict(model: Model, table: Table, interval: float | None = None) -> Predictions:

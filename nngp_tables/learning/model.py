@@ -11,12 +11,13 @@ from nngp_core import progress
 from nngp_core.estimators import NNGPClassifier, NNGPRegressor
 from nngp_core.solvers import Solver
 from nngp_core.typing import Array
-from nngp_tables import encoding, gaps, limits
-from nngp_tables.encoding import Feature
-from nngp_tables.gaps import Donors
+from nngp_tables import limits
+from nngp_tables.learning import encoding, gaps
+from nngp_tables.learning.encoding import Feature
+from nngp_tables.learning.gaps import Donors
+from nngp_tables.learning.problem import Problem
 from nngp_tables.messages import listing, quote
-from nngp_tables.problem import Problem
-from nngp_tables.table import Form
+from nngp_tables.reading import Form
 
 NNGP = NNGPRegressor | NNGPClassifier
 

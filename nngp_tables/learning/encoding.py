@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from nngp_core.typing import Array, Indices
-from nngp_tables import cycles, dates, gap_words, limits, numerals
-from nngp_tables.columns import Column
+from nngp_tables import limits
+from nngp_tables.learning import cycles
 from nngp_tables.messages import TableError, amount, listing, named, quote
-from nngp_tables.spelling import fold, readings
-from nngp_tables.table import Form
+from nngp_tables.reading import Column, Form, dates, fold, gap_words, numerals, readings
 
 MOST_LEVELS = 50
 _FAR = 0.5  # of the training range, beyond either end of it

@@ -6,8 +6,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from nngp_tables import numerals
 from nngp_tables.messages import listing, quote
+from nngp_tables.reading import numerals
 
 _INVISIBLE = re.compile("[\0\x1a\u200b\u200e\u200f\ufeff]|\x1b\\[[0-9;]*m")
 

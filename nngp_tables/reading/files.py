@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from nngp_tables import charsets, delimited, layout, limits, workbook
-from nngp_tables.hints import Hints
+from nngp_tables import limits
 from nngp_tables.messages import TableError, quote
-from nngp_tables.table import Table
+from nngp_tables.reading import charsets, delimited, layout, workbook
+from nngp_tables.reading.hints import Hints
+from nngp_tables.reading.table import Table
 
 
 def read_table(

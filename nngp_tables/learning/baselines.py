@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from nngp_core import scores
 from nngp_core.kernels import RBF
 from nngp_core.typing import Array
-from nngp_tables.model import Training, new_estimator
+from nngp_tables.learning.model import Training, new_estimator
 
 RBF_PROCESS, TREES, LINEAR, COMMONEST = "RBF GP", "Boosted trees", "Linear model", "Commonest class"
 

@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nngp_core.typing import Array
-from nngp_tables import dates, gap_words, numerals, spelling, styles
 from nngp_tables.messages import listing, named, quote
-from nngp_tables.styles import Readings
-from nngp_tables.table import Cell, Form, Table, show
+from nngp_tables.reading import dates, gap_words, numerals, spelling, styles
+from nngp_tables.reading.styles import Readings
+from nngp_tables.reading.table import Cell, Form, Table, show
 
 _INFINITE = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
 _DITTOS = {'"', "〃"}

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from nngp_core import progress
-from nngp_tables import TableError
+from nngp_tables.messages import TableError
 
 
 def tell(lines: Sequence[str], source: str = "") -> None:

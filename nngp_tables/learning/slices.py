@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nngp_core.typing import Array
-from nngp_tables import dates, encoding
-from nngp_tables.encoding import Categorical, Feature
-from nngp_tables.spelling import in_order
+from nngp_tables.learning import encoding
+from nngp_tables.learning.encoding import Categorical, Feature
+from nngp_tables.reading import dates, in_order
 
 MOST_FEATURES = 64
 _POINTS_IN_ALL = 1_500

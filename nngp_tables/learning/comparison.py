@@ -11,13 +11,12 @@ from threadpoolctl import threadpool_limits
 
 from nngp_core import progress, scores
 from nngp_core.typing import Array, Indices
-from nngp_tables import baselines, encoding, slices, verdict
-from nngp_tables.answers import LEVEL, Values, answer
-from nngp_tables.columns import read_column
+from nngp_tables.learning import baselines, encoding, slices, verdict
+from nngp_tables.learning.answers import LEVEL, Values, answer
+from nngp_tables.learning.model import Model, TuningReport, prepare
+from nngp_tables.learning.problem import Problem
 from nngp_tables.messages import TableError, amount, quote
-from nngp_tables.model import Model, TuningReport, prepare
-from nngp_tables.problem import Problem
-from nngp_tables.spelling import in_order
+from nngp_tables.reading import in_order, read_column
 
 NNGP = "NNGP"
 FEWEST_ROWS = 10

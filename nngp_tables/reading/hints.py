@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from nngp_tables.dates import ORDERS
 from nngp_tables.messages import TableError, listing, quote
+from nngp_tables.reading.dates import ORDERS
 
 KINDS = ("number", "date", "text")
 

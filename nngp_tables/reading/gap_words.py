@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Iterable
 
-from nngp_tables import numerals
-from nngp_tables.spelling import fold
-from nngp_tables.table import Cell, show
+from nngp_tables.reading import numerals
+from nngp_tables.reading.spelling import fold
+from nngp_tables.reading.table import Cell, show
 
 _ANYWHERE = (
     r"|[-–—.?]{1,3}|n[./]?a\.?|k\. ?a\.?|nan|nat|<na>|null|none|missing|\\n"

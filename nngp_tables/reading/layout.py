@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from nngp_tables import gap_words, header, limits, numerals
-from nngp_tables.gap_words import is_missing
-from nngp_tables.header import filled, has_values, is_value
-from nngp_tables.hints import Hints
+from nngp_tables import limits
 from nngp_tables.messages import TableError, named, quote
-from nngp_tables.table import Aside, Cell, Row, show
+from nngp_tables.reading import gap_words, header, numerals
+from nngp_tables.reading.gap_words import is_missing
+from nngp_tables.reading.header import filled, has_values, is_value
+from nngp_tables.reading.hints import Hints
+from nngp_tables.reading.table import Aside, Cell, Row, show
 
 _SUMMARY = re.compile(
     r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|suma|gesamt\w*|average|mean|mittelwert)"

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nngp_core.typing import Indices
-from nngp_tables.columns import Column
-from nngp_tables.encoding import MOST_LEVELS
+from nngp_tables.learning.encoding import MOST_LEVELS
+from nngp_tables.reading import Column
 
 _SHORTEST_COUNT = 10
 _COUNTER = "it counts the rows"

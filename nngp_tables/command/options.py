@@ -111,8 +111,8 @@ def predict(
     elif train is None or target is None:
         raise typer.BadParameter("name TRAIN and its --target, or a saved --model")
 
-    from nngp_dashboard.command import predicting, terminal
-    from nngp_tables import Hints
+    from nngp_tables.command import terminal, work
+    from nngp_tables.reading import Hints
 
     with terminal.one_line_errors():
         hints = Hints(
@@ -125,12 +125,12 @@ def predict(
             dates=dates,
             first_year=first_year,
             missing=missing or (),
-            kinds=predicting.kinds(kind or ()),
+            kinds=work.kinds(kind or ()),
         )
-        predicting.check_outputs(output, save, [path for path in (train, at, model) if path])
+        work.check_outputs(output, save, [path for path in (train, at, model) if path])
         if model and (rows := at or train):
-            result = predicting.with_saved(model, rows, target, hints, interval)
+            result = work.with_saved(model, rows, target, hints, interval)
         elif train and target is not None:
-            problem = predicting.pose_file(train, hints, target, ignore or (), classify)
-            result = predicting.with_fit(problem, at, interval, hold_out_latest, save, scheduler)
-        predicting.write(result, output)
+            problem = work.pose_file(train, hints, target, ignore or (), classify)
+            result = work.with_fit(problem, at, interval, hold_out_latest, save, scheduler)
+        work.write(result, output)

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from nngp_tables import dates, limits, numerals
-from nngp_tables.gap_words import is_missing
+from nngp_tables import limits
 from nngp_tables.messages import TableError
-from nngp_tables.spelling import fold
-from nngp_tables.table import Cell, Row, show
+from nngp_tables.reading import dates, numerals
+from nngp_tables.reading.gap_words import is_missing
+from nngp_tables.reading.spelling import fold
+from nngp_tables.reading.table import Cell, Row, show
 
 _SAMPLE = 100
 

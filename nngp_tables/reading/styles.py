@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from nngp_tables import dates
 from nngp_tables.messages import quote
-from nngp_tables.table import Cell, Form, Table, show
+from nngp_tables.reading import dates
+from nngp_tables.reading.table import Cell, Form, Table, show
 
 #: Each cell's value in each style that it can be read in.
 Readings = Mapping[Cell, Mapping[str, float]]

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from nngp_tables import numerals
-from nngp_tables.hints import Hints
 from nngp_tables.messages import TableError, listing, quote
-from nngp_tables.spelling import fold
+from nngp_tables.reading import numerals
+from nngp_tables.reading.hints import Hints
+from nngp_tables.reading.spelling import fold
 
 # A float is a number that a workbook stored as one. An empty cell is "".
 Cell = str | float

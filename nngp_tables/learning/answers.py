@@ -10,7 +10,7 @@ from scipy import special
 
 from nngp_core import progress
 from nngp_core.typing import Array
-from nngp_tables.gaps import COMPLETIONS, Donors
+from nngp_tables.learning.gaps import COMPLETIONS, Donors
 
 LEVEL = 0.95
 _BISECTIONS = 30

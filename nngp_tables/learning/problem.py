@@ -10,12 +10,20 @@ import numpy as np
 
 from nngp_core import progress
 from nngp_core.typing import Indices
-from nngp_tables import encoding, limits, numerals, selection
-from nngp_tables.columns import Column, describe, read_column, read_labels
-from nngp_tables.encoding import Feature, Measured
+from nngp_tables import limits
+from nngp_tables.learning import encoding, selection
+from nngp_tables.learning.encoding import Feature, Measured
 from nngp_tables.messages import TableError, listing, named, quote
-from nngp_tables.spelling import in_order
-from nngp_tables.table import Table, show
+from nngp_tables.reading import (
+    Column,
+    Table,
+    describe,
+    in_order,
+    numerals,
+    read_column,
+    read_labels,
+    show,
+)
 
 _FEWEST_ROWS = 2
 _FEW_VALUES = 12

@@ -8,13 +8,22 @@ import typer
 
 from nngp_core import Refusal, progress
 from nngp_core.solvers import ConjugateGradients, Solver
-from nngp_dashboard.command.terminal import progress_bar, tell
-from nngp_tables import Hints, comparison, model, prediction, saved, writing
+from nngp_tables import writing
+from nngp_tables.command.terminal import progress_bar, tell
+from nngp_tables.learning import (
+    FEWEST_ROWS,
+    Predictions,
+    Problem,
+    compare,
+    model,
+    pose,
+    prediction,
+    read_alike,
+    saved,
+    split,
+)
 from nngp_tables.messages import quote
-from nngp_tables.prediction import Predictions
-from nngp_tables.problem import Problem, pose, read_alike
-from nngp_tables.reading import read_file
-from nngp_tables.spelling import fold
+from nngp_tables.reading import Hints, fold, read_file
 
 # The summary must not cost more than the answer, so it learns from a sample of a large table.
 _SUMMARY_ROWS = 2_000
@@ -115,19 +124,20 @@ def check_outputs(output: Path | None, save: Path | None, inputs: list[Path]) ->
 
 def write(result: Predictions, output: Path | None) -> None:
     """Write for a spreadsheet if `output` is a file, and otherwise for another program."""
-    text = result.to_csv()
+    columns = result.columns
     if output is None:
-        typer.echo(text.encode(), nl=False)
+        typer.echo(writing.to_csv(columns, columns.values()).encode(), nl=False)
+    elif writing.is_stream(output):
+        writing.write_whole(writing.to_csv(columns, columns.values()).encode(), output)
     else:
-        data = text.encode() if writing.is_stream(output) else writing.for_excel(text)
-        writing.write_whole(data, output)
+        writing.write_whole(writing.for_spreadsheet(result.table, columns).data, output)
 
 
 def _summary(problem: Problem, latest: str | None) -> list[str]:
-    if len(problem.rows) < comparison.FEWEST_ROWS:
+    if len(problem.rows) < FEWEST_ROWS:
         return ["Too few rows to hold some out and score the fit."]
-    train, test = comparison.split(problem, latest=latest, most_rows=_SUMMARY_ROWS)
-    result = comparison.compare(problem, train, test, sliced=False)
+    train, test = split(problem, latest=latest, most_rows=_SUMMARY_ROWS)
+    result = compare(problem, train, test, sliced=False)
     columns = [[name, *cells] for name, cells in result.score_table().items()]
     padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
     which = f", scored on the latest by {quote(latest)}" if latest else ""

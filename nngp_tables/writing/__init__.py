@@ -1,0 +1,7 @@
+"""Give a table back as a file."""
+
+from nngp_tables.writing.csv_text import to_csv
+from nngp_tables.writing.files import is_stream, try_writing, write_whole
+from nngp_tables.writing.spreadsheet import Download, for_spreadsheet
+
+__all__ = ["Download", "for_spreadsheet", "is_stream", "to_csv", "try_writing", "write_whole"]
