@@ -4,5 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 compile=(uv pip compile --quiet --universal --python-version 3.11 --no-annotate
     --custom-compile-command scripts/lock.sh pyproject.toml)
-"${compile[@]}" --all-extras --group dev --generate-hashes --output-file requirements.lock "$@"
+# PyTorch is left out: which build is right depends on the machine.
+"${compile[@]}" --extra distributed --group dev --generate-hashes --output-file requirements.lock "$@"
 "${compile[@]}" --constraint requirements.lock --upgrade --output-file requirements.txt
