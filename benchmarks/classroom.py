@@ -22,7 +22,7 @@ import psutil
 import typer
 
 from benchmarks.measure import print_table
-from nngp_dashboard.catalogue import Page
+from nngp_dashboard.course.pages import Page
 from pages import PAGES
 from scripts.driver import server, servers
 from scripts.socket_visitor import Screen, SocketVisitor, seat, visiting

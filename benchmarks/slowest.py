@@ -21,9 +21,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import ROOT, print_table
 from nngp_core import Refusal, progress
-from nngp_dashboard.catalogue import Page
-from nngp_dashboard.choices import Choices
-from nngp_dashboard.controls import Choice, Control, Points, Seed, Slider
+from nngp_dashboard.course.pages import Page
+from nngp_dashboard.live.address import Choices
+from nngp_dashboard.page.controls import Choice, Control, Points, Seed, Slider
 from pages import PAGES
 
 

@@ -7,8 +7,9 @@ import streamlit as st
 from streamlit.navigation.page import Page as Link
 
 from nngp_dashboard import browser, pieces, stage, visit
-from nngp_dashboard.catalogue import Page, Part
-from nngp_dashboard.course import folds, guide, references, terms
+from nngp_dashboard.course import folds, guide, references
+from nngp_dashboard.course.pages import Page, Part
+from nngp_dashboard.page import terms
 from nngp_dashboard.point_table import point_tables
 
 
@@ -28,7 +29,7 @@ def draw(page: Page, course: Sequence[Part], links: Mapping[Page, Link]) -> None
         browser.mount(**pieces.heading(run))
         with st.container(key="words"):
             intro = page.lesson.opening(run.settings.values.get("view"))
-            st.markdown(terms.marked(intro, page.lesson.glossary), unsafe_allow_html=True)
+            st.markdown(terms.marked(intro, page.glossary), unsafe_allow_html=True)
             if not page.url:
                 guide.ways_in(course, links)
         _editors(run)

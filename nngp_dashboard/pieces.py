@@ -4,10 +4,11 @@ import math
 from typing import Any
 
 from nngp_dashboard.browser import Piece
-from nngp_dashboard.controls import Control
-from nngp_dashboard.course import pin, terms
-from nngp_dashboard.lesson import Preset
-from nngp_dashboard.settings import PIN, SEED, SHARED, Settings
+from nngp_dashboard.live import pin
+from nngp_dashboard.page import terms
+from nngp_dashboard.page.controls import Control
+from nngp_dashboard.page.lesson import Preset
+from nngp_dashboard.page.settings import PIN, SEED, SHARED, Settings
 from nngp_dashboard.visit import Run
 
 # The shared controls keep their places from page to page; a button follows what it acts on.
@@ -26,7 +27,7 @@ def panel(run: Run) -> Piece:
         "kind": "panel",
         "run": run.began,
         "controls": widgets,
-        "meanings": terms.meanings(labels, lesson.glossary),
+        "meanings": terms.meanings(labels, run.page.glossary),
         "remarks": run.remarks,
         "page": run.page.name,
         "query": run.query,

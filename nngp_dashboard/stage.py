@@ -6,11 +6,12 @@ from collections.abc import Callable
 from dataclasses import asdict
 
 from nngp_core import Refusal, progress
-from nngp_dashboard import browser, escape
-from nngp_dashboard.course import pin, terms
+from nngp_dashboard import browser
+from nngp_dashboard.course.pages import Page
 from nngp_dashboard.figures import theme
-from nngp_dashboard.lesson import Lesson, Reading
-from nngp_dashboard.scenes import Scene
+from nngp_dashboard.live import pin
+from nngp_dashboard.page import escape, terms
+from nngp_dashboard.page.scene import Reading, Scene
 from nngp_dashboard.visit import Run
 from nngp_dashboard.work import turns
 
@@ -119,7 +120,7 @@ class _Stage:
             self._bar, self._bar_due, self._repeat_due = bar, now + _REDRAW, now + _REPEAT
 
     def _show(self, **ending: object) -> None:
-        run, scene = self._run, self._held and _content(self._held, self._run.page.lesson)
+        run, scene = self._run, self._held and _content(self._held, self._run.page)
         self._held, self._answered = None, True
         self._scene_due = time.monotonic() + _REDRAW
         self._send(
@@ -137,7 +138,7 @@ class _Stage:
         )
 
 
-def _content(scene: Scene, lesson: Lesson) -> dict[str, object]:
+def _content(scene: Scene, page: Page) -> dict[str, object]:
     lines = scene.under_each or [scene.readings]
     return {
         # As text, by which the browser tells that a figure is the one it has drawn already.
@@ -148,7 +149,7 @@ def _content(scene: Scene, lesson: Lesson) -> dict[str, object]:
         "aside": scene.aside and asdict(scene.aside) | {"columns": [*scene.aside.columns.items()]},
         "note": scene.note,
         "credit": scene.credit,
-        "meanings": terms.meanings(scene.labels(), lesson.glossary),
+        "meanings": terms.meanings(scene.labels(), page.glossary),
     }
 
 

@@ -13,11 +13,11 @@ from weakref import WeakValueDictionary
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from nngp_dashboard.catalogue import Page
-from nngp_dashboard.choices import Choices
-from nngp_dashboard.controls import Control
-from nngp_dashboard.scenes import Scene
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.course.pages import Page
+from nngp_dashboard.live.address import Choices
+from nngp_dashboard.page.controls import Control
+from nngp_dashboard.page.scene import Scene
+from nngp_dashboard.page.settings import Settings
 
 T = TypeVar("T")
 

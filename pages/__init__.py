@@ -1,6 +1,14 @@
 """One folder for each page. This file gives their order, and groups them into a course."""
 
-from nngp_dashboard.catalogue import Part, in_order
+from importlib import import_module
+
+from nngp_dashboard.course.pages import Page, Part
+
+
+def in_order(*folders: str) -> tuple[Page, ...]:
+    """Return the pages in these folders."""
+    return tuple(import_module(f"{__name__}.{folder}").PAGE for folder in folders)
+
 
 COURSE = (
     Part("", "", in_order("start")),

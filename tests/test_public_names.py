@@ -14,7 +14,7 @@ from nngp_core.bayes import finite_posterior
 from nngp_core.estimators import NNGPClassifier, NNGPRegressor
 from nngp_core.solvers import ConjugateGradients
 from nngp_dashboard.command import cli
-from nngp_dashboard.controls import Choice
+from nngp_dashboard.page.controls import Choice
 from pages import PAGES
 
 LISTED = Path(__file__).with_name("public_names.txt")

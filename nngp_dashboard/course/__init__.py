@@ -1,1 +1,1 @@
-"""What makes the pages a course: derivations, references, terms, exercises and the pin."""
+"""What makes the pages a course: their order, derivations, references, terms and exercises."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from nngp_dashboard.controls import BadValueError, Slider, Text
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.controls import BadValueError, Slider, Text
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import Settings
 
 
 @dataclass(frozen=True)

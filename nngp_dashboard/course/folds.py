@@ -3,8 +3,9 @@
 import streamlit as st
 
 from nngp_core import Refusal
-from nngp_dashboard import browser, escape, visit
-from nngp_dashboard.course import marking, terms
+from nngp_dashboard import browser, visit
+from nngp_dashboard.live import marking
+from nngp_dashboard.page import escape, terms
 
 
 def draw(run: visit.Run) -> None:
@@ -40,7 +41,7 @@ def _derivation(run: visit.Run) -> None:
         parts += ["### Small print", lesson.notes]
     st.caption("Numbers in blue follow the controls.")
     st.markdown(
-        terms.marked("\n\n".join(parts), lesson.glossary), unsafe_allow_html=True, anchors=False
+        terms.marked("\n\n".join(parts), run.page.glossary), unsafe_allow_html=True, anchors=False
     )
     cited = [f"- {work}. {why}" for work, why in run.page.references.items()]
     st.markdown("\n".join(["### Where it comes from", *cited]), anchors=False)
@@ -57,7 +58,7 @@ def _terms(run: visit.Run) -> None:
         *(f"{preset.title}. {preset.why}" for preset in lesson.presets),
         *(exercise.question for exercise in page.exercises),
     ]
-    used = dict.fromkeys(term for text in texts for term in terms.found(text, lesson.glossary))
+    used = dict.fromkeys(term for text in texts for term in terms.found(text, run.page.glossary))
     browser.mount("glossary", entries=[(term.name, term.meaning) for term in used])
 
 

@@ -1,6 +1,6 @@
 """The words and symbols that mean the same on every page. A lesson adds its own in `terms`."""
 
-from nngp_dashboard.course.terms import Term
+from nngp_dashboard.page.terms import Term
 
 GLOSSARY = (
     # Networks.

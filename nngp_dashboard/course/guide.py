@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import streamlit as st
 from streamlit.navigation.page import Page as Link
 
-from nngp_dashboard.catalogue import Page, Part
+from nngp_dashboard.course.pages import Page, Part
 
 _TEACHING = """
 **The link is the slide.** The address always holds the whole view, so prepare a lesson as a list of

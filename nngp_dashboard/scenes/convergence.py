@@ -5,12 +5,11 @@ from typing import TypeVar
 
 from nngp_core import Network, Refusal, progress
 from nngp_core.experiments import KernelErrors, kernel_errors
-from nngp_dashboard import source
 from nngp_dashboard.figures import convergence as draw
 from nngp_dashboard.figures.primitives import Figure
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import Scene, ensemble
-from nngp_dashboard.settings import SEED, Settings
+from nngp_dashboard.page.scene import Reading, Scene
+from nngp_dashboard.page.settings import SEED, Settings
+from nngp_dashboard.scenes import ensemble, snippets
 from nngp_dashboard.work.cache import cached
 
 T = TypeVar("T")
@@ -69,13 +68,13 @@ def _errors(network: Network, seed: int) -> dict[int, KernelErrors]:
 def error_snippet(settings: Settings) -> str:
     """Return Python that prints both errors at two widths."""
     return f"""
-{source.imports(settings, "Network")}
+{snippets.imports(settings, "Network")}
 from nngp_core.experiments import kernel_errors
 
-net = {source.network(settings)}
+net = {snippets.network(settings)}
 for width, networks in {[(width, NETWORKS[width]) for width in QUOTED]}:
     errors = kernel_errors(net, {INPUTS}, width, networks, rng={settings[SEED]})
     print(f"At width {{width}}:")
-    {source.measured("kernel", "errors.kernel")}
-    {source.measured("NTK", "errors.ntk")}
+    {snippets.measured("kernel", "errors.kernel")}
+    {snippets.measured("NTK", "errors.ntk")}
 """

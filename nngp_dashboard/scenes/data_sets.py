@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from nngp_dashboard.controls import Choice, PointList, Points, Slider, evenly
+from nngp_dashboard.page.controls import Choice, PointList, Points, Slider, evenly
+from nngp_dashboard.page.settings import Settings
 from nngp_dashboard.scenes.observations import Observations, Scale
-from nngp_dashboard.settings import Settings
 
 
 def _damped_cosine() -> PointList:

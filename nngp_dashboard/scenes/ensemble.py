@@ -7,7 +7,7 @@ import numpy as np
 from nngp_core import Network
 from nngp_core.experiments import Estimate
 from nngp_core.typing import Array
-from nngp_dashboard.lesson import Reading
+from nngp_dashboard.page.scene import Reading
 from nngp_dashboard.work import heavy
 from nngp_dashboard.work.cache import cached
 

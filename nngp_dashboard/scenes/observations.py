@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from nngp_core.typing import Array
-from nngp_dashboard.controls import PointList
+from nngp_dashboard.page.controls import PointList
 
 
 @dataclass(frozen=True)

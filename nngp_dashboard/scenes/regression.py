@@ -8,14 +8,14 @@ import numpy as np
 from nngp_core import GaussianProcess
 from nngp_core.solvers import JitterWarning
 from nngp_core.typing import Array
-from nngp_dashboard import source
-from nngp_dashboard.controls import PointList
 from nngp_dashboard.figures import regression as draw
 from nngp_dashboard.figures.primitives import Axis, Figure, Trace, axis, figure
 from nngp_dashboard.figures.theme import THEORY, Role
-from nngp_dashboard.lesson import Reading
+from nngp_dashboard.page.controls import PointList
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import NOISE, Settings
+from nngp_dashboard.scenes import snippets
 from nngp_dashboard.scenes.observations import Observations, Scale
-from nngp_dashboard.settings import NOISE, Settings
 from nngp_dashboard.work.cache import cached
 
 _GRID = 121
@@ -143,7 +143,7 @@ gp = GaussianProcess(net.kernel, gp.noise_variance + jitter, gp.signal_variance)
     at = round(float(fit.x[_GRID // 2]), 9)
     observed = f"{data.x.source('x')}, {data.y.source('y')}"
     fitting = f"""
-{source.columns(points)}{jitter if fit.jitter else ""}
+{snippets.columns(points)}{jitter if fit.jitter else ""}
 gp = gp.condition({observed})
 print("log evidence", gp.log_evidence)"""
     if length_scale:
@@ -155,9 +155,9 @@ print("log evidence with RBF", rival.condition({observed}).log_evidence)"""
     centre = f"{data.y.centre} + " if data.y.centre else ""
     return f"""
 import numpy as np
-{source.imports(settings, "GaussianProcess", "Network")}{rival}
+{snippets.imports(settings, "GaussianProcess", "Network")}{rival}
 
-net = {source.network(settings)}
+net = {snippets.network(settings)}
 gp = GaussianProcess(net.kernel, {scales}){fitting if points else ""}
 
 at = [{data.x.source(str(at))}]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nngp_dashboard.controls import Slider, evenly
+from nngp_dashboard.page.controls import Slider, evenly
 
 X = Slider("x", "Input x", 1.0, evenly(-3, 3, 0.05))
 GRID = np.arange(-60, 61) / 20

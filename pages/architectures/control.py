@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 
-from nngp_dashboard.controls import BadValueError, Control
+from nngp_dashboard.page.controls import BadValueError, Control
 from pages.architectures.kinds import KINDS
 from pages.architectures.stack import Chip, Item, Skip, Stack, opened
 

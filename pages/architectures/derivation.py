@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nngp_dashboard.course import references
 from nngp_dashboard.course.derivation import Step
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.settings import Settings
 from pages.architectures import scene, signals
 from pages.architectures.lesson import design
 from pages.architectures.stack import Design

@@ -1,8 +1,8 @@
 """The exercises of /architectures."""
 
 from nngp_dashboard.course.exercises import Choose, Find, Predict
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import Settings
 from pages.architectures import scene, signals
 from pages.architectures.control import read
 from pages.architectures.lesson import BLOCKS, SHIFT, design

@@ -13,8 +13,8 @@ from nngp_core.layers import (
     GlobalAveragePool,
     LayerNorm,
 )
-from nngp_dashboard.controls import Choice, Control, Slider, evenly
-from nngp_dashboard.settings import ACTIVATION
+from nngp_dashboard.page.controls import Choice, Control, Slider, evenly
+from nngp_dashboard.page.settings import ACTIVATION
 
 
 class Kind(NamedTuple):

@@ -1,10 +1,10 @@
 """The lesson of /architectures."""
 
-from nngp_dashboard import settings as shared
-from nngp_dashboard.controls import Choice, Slider
-from nngp_dashboard.course.terms import Term
-from nngp_dashboard.lesson import Lesson, Preset, View
-from nngp_dashboard.settings import SEED, Settings
+from nngp_dashboard.page import settings as shared
+from nngp_dashboard.page.controls import Choice, Slider
+from nngp_dashboard.page.lesson import Lesson, Preset, View
+from nngp_dashboard.page.settings import SEED, Settings
+from nngp_dashboard.page.terms import Term
 from pages.architectures.control import MOST, StackEditor, read
 from pages.architectures.inputs import LENGTH
 from pages.architectures.stack import Design

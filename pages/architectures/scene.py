@@ -8,7 +8,6 @@ import numpy as np
 from nngp_core.experiments import sample_mean
 from nngp_core.stability import Propagation
 from nngp_core.typing import Array
-from nngp_dashboard.figures.gestures import picking
 from nngp_dashboard.figures.primitives import (
     Axis,
     Figure,
@@ -22,8 +21,8 @@ from nngp_dashboard.figures.primitives import (
     unlisted,
 )
 from nngp_dashboard.figures.theme import APPROXIMATION, DATA, EXPERIMENT, GUIDE, THEORY
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import Picture
+from nngp_dashboard.page.gestures import picking
+from nngp_dashboard.page.scene import Picture, Reading
 from pages.architectures import inputs
 from pages.architectures.lesson import SHIFT
 from pages.architectures.stack import Design

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from nngp_dashboard import source
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.settings import Settings
+from nngp_dashboard.scenes import snippets
 from pages.architectures.inputs import ANGLES, LENGTH
 from pages.architectures.lesson import SHIFT
 from pages.architectures.signals import Draw, Probe
 from pages.architectures.stack import Design, Item, Skip
 
-_quoted = cache(source.quoted)
+_quoted = cache(snippets.quoted)
 
 
 def snippet(settings: Settings, designs: Sequence[Design], probe: Probe, draw: Draw) -> str:
@@ -29,7 +29,7 @@ def snippet(settings: Settings, designs: Sequence[Design], probe: Probe, draw: D
             lines.append(f'print("{name}: {label}", {number.format(f"{name}_exact")})')
         if draw.networks:
             lines.append(f"mean = sample_mean({number.format('real')})")
-            lines.append(source.measured(f"measured: {label}", "mean"))
+            lines.append(snippets.measured(f"measured: {label}", "mean"))
     if settings.view == "kernel":
         lines.append('print("kernel", net.kernel(x).round(3), sep="\\n")')
     body = "\n".join(lines)

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from nngp_core import Refusal
-from nngp_dashboard.scenes import Picture, Scene
-from nngp_dashboard.settings import SEED, Settings
+from nngp_dashboard.page.scene import Picture, Scene
+from nngp_dashboard.page.settings import SEED, Settings
 from pages.architectures import scene, signals
 from pages.architectures.lesson import SHIFT, WIDTH, design
 from pages.architectures.scene import Passage

@@ -1,7 +1,7 @@
 """The exercises of /data."""
 
 from nngp_dashboard.course.exercises import Predict
-from nngp_dashboard.settings import SEED, Settings
+from nngp_dashboard.page.settings import SEED, Settings
 from nngp_tables.bundled import EXAMPLES
 from nngp_tables.learning import LINEAR, Comparison
 from pages.data.lesson import TABLE

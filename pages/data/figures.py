@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nngp_core.typing import Array
-from nngp_dashboard import escape
 from nngp_dashboard.figures import theme
 from nngp_dashboard.figures.primitives import (
     Axis,
@@ -25,6 +24,7 @@ from nngp_dashboard.figures.primitives import (
     unlisted,
 )
 from nngp_dashboard.figures.theme import APPROXIMATION, DATA, EXPERIMENT, GUIDE, TANGENT, THEORY
+from nngp_dashboard.page import escape
 from nngp_tables.learning import LINEAR, NNGP, RBF_PROCESS, TREES, Slice, Values
 
 _MODELS = {

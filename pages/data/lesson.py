@@ -1,9 +1,9 @@
 """The lesson of /data."""
 
-from nngp_dashboard.controls import Choice
-from nngp_dashboard.course.terms import Term
-from nngp_dashboard.lesson import Lesson, Preset, View
-from nngp_dashboard.settings import SEED
+from nngp_dashboard.page.controls import Choice
+from nngp_dashboard.page.lesson import Lesson, Preset, View
+from nngp_dashboard.page.settings import SEED
+from nngp_dashboard.page.terms import Term
 
 TABLE = Choice(
     "table",

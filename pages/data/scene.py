@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from nngp_dashboard import escape
 from nngp_dashboard.figures.primitives import Figure
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import Aside, Scene
+from nngp_dashboard.page import escape
+from nngp_dashboard.page.scene import Aside, Reading, Scene
 from nngp_tables.learning import NNGP, Comparison, TuningReport
 from nngp_tables.messages import amount
 from nngp_tables.reading import show

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from nngp_dashboard import escape, visit
+from nngp_dashboard import visit
+from nngp_dashboard.page import escape
 from nngp_dashboard.server import lockers
 from nngp_dashboard.server.lockers import Upload
 from nngp_dashboard.work import heavy

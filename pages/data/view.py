@@ -8,10 +8,11 @@ from dataclasses import replace
 import streamlit as st
 
 from nngp_core import Refusal
-from nngp_dashboard import escape, visit
-from nngp_dashboard.scenes import Scene
+from nngp_dashboard import visit
+from nngp_dashboard.page import escape
+from nngp_dashboard.page.scene import Scene
+from nngp_dashboard.page.settings import SEED, Settings
 from nngp_dashboard.server import lockers
-from nngp_dashboard.settings import SEED, Settings
 from nngp_tables import TableError, limits
 from nngp_tables.bundled import EXAMPLES
 from nngp_tables.learning import Comparison, Problem

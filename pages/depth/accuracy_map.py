@@ -15,7 +15,7 @@ from nngp_core.kernels import Kernel
 from nngp_core.solvers import JitterWarning
 from nngp_core.typing import Array
 from nngp_dashboard.images.inputs import standardised
-from nngp_dashboard.lesson import Reading
+from nngp_dashboard.page.scene import Reading
 from nngp_dashboard.work import heavy
 from nngp_dashboard.work.cache import cached
 from pages.depth.figures import Point, centres

@@ -6,7 +6,7 @@ from dataclasses import replace
 from nngp_core import stability
 from nngp_dashboard.course import references
 from nngp_dashboard.course.derivation import Step
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.settings import Settings
 from pages.depth import phases
 
 REFERENCES = {

@@ -8,8 +8,7 @@ import numpy as np
 from nngp_core import Network, Refusal, stability
 from nngp_core.experiments import sample_mean
 from nngp_core.typing import Array
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import Picture
+from nngp_dashboard.page.scene import Picture, Reading
 from nngp_dashboard.work.cache import cached
 from pages.depth import figures as draw
 from pages.depth import phases

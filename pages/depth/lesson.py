@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from nngp_dashboard import settings as shared
-from nngp_dashboard.controls import Toggle
-from nngp_dashboard.course.terms import Term
-from nngp_dashboard.lesson import Lesson, Preset, View
-from nngp_dashboard.settings import ACTIVATION, KNOTS, NOISE, SEED, SIGMA_B
+from nngp_dashboard.page import settings as shared
+from nngp_dashboard.page.controls import Toggle
+from nngp_dashboard.page.lesson import Lesson, Preset, View
+from nngp_dashboard.page.settings import ACTIVATION, KNOTS, NOISE, SEED, SIGMA_B
+from nngp_dashboard.page.terms import Term
 
 DEPTH = replace(shared.DEPTH, default=30)
 SIGMA_W = replace(shared.SIGMA_W, default=1.3)

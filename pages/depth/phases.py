@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from nngp_core import Activation, Network, Refusal, stability
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.settings import SIGMA_B, SIGMA_W
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import SIGMA_B, SIGMA_W
 from nngp_dashboard.work.cache import cached
 from pages.depth.figures import Plane, Point, centres
 

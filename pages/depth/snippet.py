@@ -1,7 +1,7 @@
 """The snippets of /depth."""
 
-from nngp_dashboard import source
-from nngp_dashboard.settings import NOISE, SEED, WIDTH, Settings
+from nngp_dashboard.page.settings import NOISE, SEED, WIDTH, Settings
+from nngp_dashboard.scenes import snippets
 from pages.depth import phases
 from pages.depth.accuracy_map import TESTING, TRAINING
 from pages.depth.layers import INPUTS, NETWORKS, followed
@@ -21,7 +21,7 @@ real = stability.propagate_finite(net, x, {settings[WIDTH]}, networks={NETWORKS}
 rng={settings[SEED]})
 observed = sample_mean(real.correlation[:, -1, 0, 2])
 print("predicted", stability.propagate(net, x).correlation[-1, 0, 2])
-{source.measured("observed", "observed")}
+{snippets.measured("observed", "observed")}
 """
 
 
@@ -47,9 +47,9 @@ def _verdict(settings: Settings, *names: str) -> str:
 print("critical sigma_w²", stability.critical_sigma_w(net.activation, net.sigma_b) ** 2)"""
     exists = phases.critical_variance(settings.activation, settings.network.sigma_b)
     return f"""
-{source.imports(settings, "Network", "stability", *names)}
+{snippets.imports(settings, "Network", "stability", *names)}
 
-net = {source.network(settings)}
+net = {snippets.network(settings)}
 limit = stability.fixed_point(net)
 print("chi_1", limit.chi_1){critical if exists else ""}
 print("depth scale", limit.correlation_depth)

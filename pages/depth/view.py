@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from nngp_dashboard.figures.gestures import picking
 from nngp_dashboard.figures.primitives import Figure
 from nngp_dashboard.images.sets import digits
-from nngp_dashboard.scenes import Scene
-from nngp_dashboard.settings import NOISE, SEED, SIGMA_B, SIGMA_W, WIDTH, Settings
+from nngp_dashboard.page.gestures import picking
+from nngp_dashboard.page.scene import Scene
+from nngp_dashboard.page.settings import NOISE, SEED, SIGMA_B, SIGMA_W, WIDTH, Settings
 from pages.depth import accuracy_map, layers, phases
 from pages.depth import figures as draw
 from pages.depth.lesson import WHOLE

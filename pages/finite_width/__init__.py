@@ -1,6 +1,6 @@
 """One prior, three posteriors: at infinite width, exact at a finite width, and by TAGI."""
 
-from nngp_dashboard.catalogue import Page
+from nngp_dashboard.course.pages import Page
 
 PAGE = Page(
     __name__,

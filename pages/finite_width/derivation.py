@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nngp_dashboard.course import references
 from nngp_dashboard.course.derivation import Step
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.settings import Settings
 from pages.finite_width.lesson import WIDTH
 from pages.finite_width.sampling import Problem
 

@@ -2,8 +2,8 @@
 
 from nngp_core import Refusal
 from nngp_dashboard.course.exercises import Choose, Find
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import Settings
 from pages.finite_width import tagi
 from pages.finite_width.lesson import SURPRISING, UPDATES, WIDTH
 from pages.finite_width.sampling import Problem, Real, distance, remark, sampled

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from nngp_dashboard import settings as shared
-from nngp_dashboard.controls import Slider, by_ratio
-from nngp_dashboard.course.terms import Term
-from nngp_dashboard.lesson import NETWORK_NAMES, Lesson, Preset, View
+from nngp_dashboard.page import settings as shared
+from nngp_dashboard.page.controls import Slider, by_ratio
+from nngp_dashboard.page.lesson import NETWORK_NAMES, Lesson, Preset, View
+from nngp_dashboard.page.settings import ACTIVATION, DEPTH, KNOTS, SEED, SIGMA_B, SIGMA_W
+from nngp_dashboard.page.terms import Term
 from nngp_dashboard.scenes.data_sets import DATA, POINTS, SIGNAL
-from nngp_dashboard.settings import ACTIVATION, DEPTH, KNOTS, SEED, SIGMA_B, SIGMA_W
 
 WIDTH = replace(shared.WIDTH.up_to(512), default=8)
 # Without noise no narrow network passes through the data, and there is no posterior.

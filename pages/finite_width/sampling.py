@@ -9,12 +9,12 @@ import numpy as np
 from nngp_core import GaussianProcess, Network, Refusal, progress
 from nngp_core.bayes import DisagreementWarning, FinitePosterior, finite_posterior
 from nngp_core.typing import Array
-from nngp_dashboard.controls import PointList
-from nngp_dashboard.lesson import Reading
+from nngp_dashboard.page.controls import PointList
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import SEED, Settings
 from nngp_dashboard.scenes import regression
 from nngp_dashboard.scenes.data_sets import SIGNAL, chosen
 from nngp_dashboard.scenes.observations import Observations
-from nngp_dashboard.settings import SEED, Settings
 from nngp_dashboard.work import heavy
 from nngp_dashboard.work.cache import cached
 from pages.finite_width.lesson import NOISE

@@ -1,7 +1,7 @@
 """The snippets of /finite-width."""
 
-from nngp_dashboard import source
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.settings import Settings
+from nngp_dashboard.scenes import snippets
 from pages.finite_width.lesson import UPDATES, WIDTH
 from pages.finite_width.sampling import Problem
 
@@ -10,7 +10,7 @@ def posterior(settings: Settings, problem: Problem) -> str:
     """Return Python that prints both evidences, and the distance between the posteriors."""
     return f"""
 import numpy as np
-{source.imports(settings, "GaussianProcess", "Network")}
+{snippets.imports(settings, "GaussianProcess", "Network")}
 from nngp_core.bayes import finite_posterior
 
 {_given(settings, problem)}
@@ -29,7 +29,7 @@ def tagi(settings: Settings, problem: Problem) -> str:
     """Return Python that prints how far TAGI's mean and band are from the true ones."""
     return f"""
 import numpy as np
-{source.imports(settings, "Network")}
+{snippets.imports(settings, "Network")}
 from nngp_core.bayes import finite_posterior
 from nngp_core.tagi import GaussianNetwork
 
@@ -63,10 +63,10 @@ def _given(settings: Settings, problem: Problem) -> str:
     scaled = f"{problem.data.x.source('x')}, {problem.data.y.source('y')}"
     return "\n".join(
         [
-            source.columns(problem.points),
+            snippets.columns(problem.points),
             *([] if scaled == "x, y" else [f"x, y = {scaled}"]),
             f"grid = {grid}",
-            f"net = {source.network(settings)}",
+            f"net = {snippets.network(settings)}",
             f"noise, signal = {problem.noise}, {problem.signal}",
         ]
     )

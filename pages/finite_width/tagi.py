@@ -10,7 +10,7 @@ from nngp_core.typing import Array
 from nngp_dashboard.figures.primitives import Figure, axis, figure, line, points, unlisted
 from nngp_dashboard.figures.regression import observed
 from nngp_dashboard.figures.theme import APPROXIMATION, EXPERIMENT, GUIDE
-from nngp_dashboard.lesson import Reading
+from nngp_dashboard.page.scene import Reading
 from nngp_dashboard.scenes.regression import Fit
 from nngp_dashboard.work import heavy
 from nngp_dashboard.work.cache import cached

@@ -4,12 +4,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from nngp_dashboard.figures.gestures import editing, picking
 from nngp_dashboard.figures.primitives import Figure
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import Scene
+from nngp_dashboard.page.gestures import editing, picking
+from nngp_dashboard.page.scene import Reading, Scene
+from nngp_dashboard.page.settings import Settings
 from nngp_dashboard.scenes.data_sets import POINTS
-from nngp_dashboard.settings import Settings
 from pages.finite_width import figures as draw
 from pages.finite_width import snippet, tagi
 from pages.finite_width.lesson import UPDATES, WIDTH

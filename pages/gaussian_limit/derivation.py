@@ -6,8 +6,8 @@ from dataclasses import replace
 from nngp_core.experiments import hidden_unit, predicted_kurtosis
 from nngp_dashboard.course import references
 from nngp_dashboard.course.derivation import Step
+from nngp_dashboard.page.settings import WIDTH, Settings
 from nngp_dashboard.scenes.stages import X
-from nngp_dashboard.settings import WIDTH, Settings
 from pages.gaussian_limit.lesson import X2
 
 REFERENCES = {

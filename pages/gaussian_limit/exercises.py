@@ -2,9 +2,9 @@
 
 from nngp_core.experiments import hidden_unit, predicted_kurtosis
 from nngp_dashboard.course.exercises import Choose, Find
-from nngp_dashboard.lesson import Reading
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import WIDTH, Settings
 from nngp_dashboard.scenes.stages import X
-from nngp_dashboard.settings import WIDTH, Settings
 from pages.gaussian_limit.lesson import X2
 
 

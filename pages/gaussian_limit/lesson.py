@@ -2,19 +2,11 @@
 
 from dataclasses import replace
 
-from nngp_dashboard.controls import Choice
-from nngp_dashboard.course.terms import Term
-from nngp_dashboard.lesson import NETWORK_NAMES, Lesson, Preset, View
+from nngp_dashboard.page.controls import Choice
+from nngp_dashboard.page.lesson import NETWORK_NAMES, Lesson, Preset, View
+from nngp_dashboard.page.settings import ACTIVATION, DEPTH, KNOTS, SEED, SIGMA_B, SIGMA_W, WIDTH
+from nngp_dashboard.page.terms import Term
 from nngp_dashboard.scenes.stages import X
-from nngp_dashboard.settings import (
-    ACTIVATION,
-    DEPTH,
-    KNOTS,
-    SEED,
-    SIGMA_B,
-    SIGMA_W,
-    WIDTH,
-)
 
 X2 = replace(X, name="x2", label="Second input x′", default=-0.5)
 STAGE_NAMES = ("preactivations", "activations", "outputs")

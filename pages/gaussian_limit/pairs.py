@@ -9,8 +9,8 @@ from nngp_core.experiments import Estimate, ellipse, hidden_unit, sample_covaria
 from nngp_core.typing import Array
 from nngp_dashboard.figures.primitives import Figure, curves, figure, points, rule
 from nngp_dashboard.figures.theme import DATA, EXPERIMENT
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import Scene, ensemble
+from nngp_dashboard.page.scene import Reading, Scene
+from nngp_dashboard.scenes import ensemble
 from nngp_dashboard.scenes.stages import CURVES, GRID, STAGES, nearest
 from nngp_dashboard.work.cache import cached
 from pages.gaussian_limit import figures as draw

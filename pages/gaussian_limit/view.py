@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from nngp_dashboard.figures.gestures import picking
-from nngp_dashboard.scenes import Scene, convergence
+from nngp_dashboard.page.gestures import picking
+from nngp_dashboard.page.scene import Scene
+from nngp_dashboard.page.settings import SEED, WIDTH, Settings
+from nngp_dashboard.scenes import convergence
 from nngp_dashboard.scenes.stages import GRID, X, nearest
-from nngp_dashboard.settings import SEED, WIDTH, Settings
 from pages.gaussian_limit import pairs
 from pages.gaussian_limit import width as widening
 from pages.gaussian_limit.lesson import STAGE, STAGE_NAMES, X2

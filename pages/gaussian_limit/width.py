@@ -16,7 +16,7 @@ from nngp_core.typing import Array
 from nngp_dashboard.figures import convergence as draw
 from nngp_dashboard.figures.primitives import Figure, Trace, bars, figure, line
 from nngp_dashboard.figures.theme import EXPERIMENT, THEORY
-from nngp_dashboard.lesson import Reading
+from nngp_dashboard.page.scene import Reading
 from nngp_dashboard.scenes import ensemble
 from nngp_dashboard.scenes.convergence import climb
 from nngp_dashboard.work.cache import cached

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from nngp_dashboard.course import references
 from nngp_dashboard.course.derivation import Step
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.settings import Settings
 from pages.gaussians import model, scene
 from pages.gaussians.lesson import READ_AT, RHO, RULE, SEEN
 

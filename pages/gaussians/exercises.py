@@ -3,8 +3,8 @@
 import math
 
 from nngp_dashboard.course.exercises import Choose, Find, Predict
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import Settings
 from pages.gaussians import model, scene
 from pages.gaussians.lesson import OBSERVED, POINTS, READ_AT, RHO, RULE
 

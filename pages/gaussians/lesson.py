@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from nngp_dashboard import settings as shared
-from nngp_dashboard.controls import Choice, Points, Slider, by_ratio, evenly
-from nngp_dashboard.course.terms import Term
-from nngp_dashboard.lesson import Lesson, Preset, View
-from nngp_dashboard.settings import SEED
+from nngp_dashboard.page import settings as shared
+from nngp_dashboard.page.controls import Choice, Points, Slider, by_ratio, evenly
+from nngp_dashboard.page.lesson import Lesson, Preset, View
+from nngp_dashboard.page.settings import SEED
+from nngp_dashboard.page.terms import Term
 
 OBSERVED = ((1.0, 1.5), (2.5, -0.5), (3.0, -1.0))
 

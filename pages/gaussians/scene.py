@@ -6,10 +6,9 @@ import numpy as np
 
 from nngp_core.experiments import sample_mean
 from nngp_core.typing import Array
-from nngp_dashboard.figures.gestures import editing, gripping, picking
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import Picture
-from nngp_dashboard.settings import SEED, Settings
+from nngp_dashboard.page.gestures import editing, gripping, picking
+from nngp_dashboard.page.scene import Picture, Reading
+from nngp_dashboard.page.settings import SEED, Settings
 from nngp_dashboard.work.cache import cached
 from pages.gaussians import figures as draw
 from pages.gaussians import lesson, model

@@ -1,16 +1,16 @@
 """The snippets of /gaussians. They need NumPy alone."""
 
-from nngp_dashboard import source
-from nngp_dashboard.settings import SEED, Settings
+from nngp_dashboard.page.settings import SEED, Settings
+from nngp_dashboard.scenes import snippets
 from pages.gaussians import model, scene
 from pages.gaussians.lesson import NOISE, READ_AT, RHO, RULE, SEEN
 from pages.gaussians.scene import DRAWS, SLICE, SLICED
 
-_PAIRS = f"import numpy as np\n\n{source.quoted(model.pairs)}"
+_PAIRS = f"import numpy as np\n\n{snippets.quoted(model.pairs)}"
 _FUNCTIONS = f"""{_PAIRS}
 X = 0.5 + np.arange(200) / 40
 
-{source.quoted(model.covariance, model.pulled, model.functions)}"""
+{snippets.quoted(model.covariance, model.pulled, model.functions)}"""
 _CORRELATION = f"""\
 r = np.corrcoef(f1, f2)[0, 1]
 print("measured", r, "±", (1 - r**2) / np.sqrt({DRAWS}))"""

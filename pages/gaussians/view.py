@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from nngp_dashboard.scenes import Scene
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.scene import Scene
+from nngp_dashboard.page.settings import Settings
 from pages.gaussians import scene, snippet
 
 _STEPS = {

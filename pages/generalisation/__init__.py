@@ -1,6 +1,6 @@
 """The kernel's spectrum says what is learnt first, and predicts the learning curve."""
 
-from nngp_dashboard.catalogue import Page
+from nngp_dashboard.course.pages import Page
 
 PAGE = Page(
     __name__,

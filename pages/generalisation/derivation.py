@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from nngp_core.spectrum import learning_curve
 from nngp_dashboard.course import references
 from nngp_dashboard.course.derivation import Step
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.settings import Settings
 from pages.generalisation.learning import Task, predicted
 from pages.generalisation.lesson import EXAMPLES
 from pages.generalisation.spectrum import eigenvalues

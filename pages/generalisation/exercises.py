@@ -2,8 +2,8 @@
 
 from nngp_core.spectrum import learning_curve
 from nngp_dashboard.course.exercises import Choose, Find, Predict
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import Settings
 from pages.generalisation.lesson import EXAMPLES, NOISE
 from pages.generalisation.spectrum import eigenvalues
 

@@ -20,8 +20,8 @@ from nngp_core.spectrum import (
 from nngp_core.typing import Array
 from nngp_dashboard.figures.primitives import Figure, Trace, axis, band, figure, line, points, rule
 from nngp_dashboard.figures.theme import DATA, EXPERIMENT, GUIDE, TANGENT, THEORY, Role
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.settings import SEED, Settings
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import SEED, Settings
 from nngp_dashboard.work import heavy
 from nngp_dashboard.work.cache import cached
 from pages.generalisation.lesson import EXAMPLES, KERNEL, NOISE, TARGET, TARGETS

@@ -3,11 +3,11 @@
 import math
 from dataclasses import replace
 
-from nngp_dashboard import settings as shared
-from nngp_dashboard.controls import Choice, Slider, by_ratio
-from nngp_dashboard.course.terms import Term
-from nngp_dashboard.lesson import NETWORK_NAMES, Lesson, Preset, View
-from nngp_dashboard.settings import ACTIVATION, DEPTH, KNOTS, SEED, SIGMA_B
+from nngp_dashboard.page import settings as shared
+from nngp_dashboard.page.controls import Choice, Slider, by_ratio
+from nngp_dashboard.page.lesson import NETWORK_NAMES, Lesson, Preset, View
+from nngp_dashboard.page.settings import ACTIVATION, DEPTH, KNOTS, SEED, SIGMA_B
+from nngp_dashboard.page.terms import Term
 
 #: The amplitude of cos kθ at each frequency k of a target.
 TARGETS = {

@@ -2,8 +2,8 @@
 
 import textwrap
 
-from nngp_dashboard import source
-from nngp_dashboard.settings import SEED, Settings
+from nngp_dashboard.page.settings import SEED, Settings
+from nngp_dashboard.scenes import snippets
 from pages.generalisation import learning, spectrum
 from pages.generalisation.lesson import EXAMPLES, FREQUENCY, KERNEL, WIDTH
 
@@ -18,10 +18,10 @@ def _spectrum(settings: Settings) -> str:
     networks = spectrum.networks(settings.network, width)
     return f"""
 import numpy as np
-{source.imports(settings, "Network")}
+{snippets.imports(settings, "Network")}
 from nngp_core.spectrum import circle, circle_spectrum
 
-net, k = {source.network(settings)}, {settings[FREQUENCY]}
+net, k = {snippets.network(settings)}, {settings[FREQUENCY]}
 print("NNGP", circle_spectrum(net.kernel)[k])
 print("NTK", circle_spectrum(net.ntk)[k])
 
@@ -43,10 +43,10 @@ print("measured", measured.test_error[0], "±", measured.standard_error.test_err
     error = measured.standard_error.amplitudes[0, k] / abs(target[k])
     print("measured", measured.amplitudes[0, k] / target[k], "±", error)"""
     return f"""
-{source.imports(settings, "Network")}
+{snippets.imports(settings, "Network")}
 from nngp_core.spectrum import circle_spectrum, learning_curve, sampled_learning_curve
 
-kernel = {source.network(settings)}.{"ntk" if settings[KERNEL] == "ntk" else "kernel"}
+kernel = {snippets.network(settings)}.{"ntk" if settings[KERNEL] == "ntk" else "kernel"}
 # The amplitudes of cos(0θ), cos(1θ), and so on.
 target = {target}
 sizes, noise = [{settings[EXAMPLES]}, {task.sizes[-1]}], {task.noise}

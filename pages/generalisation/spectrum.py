@@ -20,7 +20,7 @@ from nngp_dashboard.figures.primitives import (
     rule,
 )
 from nngp_dashboard.figures.theme import EXPERIMENT, GUIDE, TANGENT, THEORY, Role
-from nngp_dashboard.lesson import Reading
+from nngp_dashboard.page.scene import Reading
 from nngp_dashboard.scenes import ensemble
 from nngp_dashboard.work.cache import cached
 from pages.generalisation.lesson import FREQUENCY

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from nngp_core.spectrum import SampledLearningCurve
-from nngp_dashboard.figures.gestures import picking
-from nngp_dashboard.scenes import Scene
-from nngp_dashboard.settings import SEED, Settings
+from nngp_dashboard.page.gestures import picking
+from nngp_dashboard.page.scene import Scene
+from nngp_dashboard.page.settings import SEED, Settings
 from pages.generalisation import learning, spectrum
 from pages.generalisation.lesson import EXAMPLES, FREQUENCY, WIDTH
 from pages.generalisation.snippet import snippet

@@ -7,7 +7,7 @@ import numpy as np
 from nngp_dashboard.course import references
 from nngp_dashboard.course.derivation import Step
 from nngp_dashboard.images import inputs, sets
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.settings import Settings
 
 REFERENCES = {
     references.LEE_2018: "The method of steps 1 to 3, and the table that this page can quote.",

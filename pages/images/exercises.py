@@ -8,8 +8,8 @@ from nngp_core import GaussianProcess, Network
 from nngp_core.typing import Array
 from nngp_dashboard.course.exercises import Choose, Predict
 from nngp_dashboard.images import inputs, sets
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import Settings
 from pages.images.lesson import SIZE
 
 

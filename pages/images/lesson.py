@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from nngp_dashboard.controls import Choice, Slider, Toggle
-from nngp_dashboard.course.terms import Term
 from nngp_dashboard.images import inputs, sets
-from nngp_dashboard.lesson import Lesson, Preset, View
-from nngp_dashboard.scenes import Aside
-from nngp_dashboard.settings import ACTIVATION, DEPTH, KNOTS, SEED, SIGMA_B, SIGMA_W, WIDTH
+from nngp_dashboard.page.controls import Choice, Slider, Toggle
+from nngp_dashboard.page.lesson import Lesson, Preset, View
+from nngp_dashboard.page.scene import Aside
+from nngp_dashboard.page.settings import ACTIVATION, DEPTH, KNOTS, SEED, SIGMA_B, SIGMA_W, WIDTH
+from nngp_dashboard.page.terms import Term
 
 IMAGES = Choice(
     "images", "Images", "digits", {"digits": "8 × 8 digits", "folder": "MNIST or Fashion-MNIST"}

@@ -19,8 +19,7 @@ from nngp_dashboard.figures.primitives import (
 from nngp_dashboard.figures.theme import APPROXIMATION, EXPERIMENT, GUIDE, THEORY, Role
 from nngp_dashboard.images import inputs
 from nngp_dashboard.images.sets import ImageSet
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import Picture
+from nngp_dashboard.page.scene import Picture, Reading
 from pages.images import trials
 from pages.images.answers import Answers
 from pages.images.figures import counts_axis, gallery, measured

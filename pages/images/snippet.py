@@ -1,9 +1,9 @@
 """The snippets of /images."""
 
-from nngp_dashboard import source
 from nngp_dashboard.images import FOLDER_VARIABLE, inputs, sets
 from nngp_dashboard.images.sets import ImageSet
-from nngp_dashboard.settings import SEED, WIDTH, Settings
+from nngp_dashboard.page.settings import SEED, WIDTH, Settings
+from nngp_dashboard.scenes import snippets
 from pages.images.scene import DEEPEST_TRAINED, depths
 
 _TURNS = """
@@ -62,7 +62,7 @@ def report(name, outputs, among=slice(None)):
 
 
 x, x_test = standardised(train), standardised(test)
-net = {source.network(settings)}
+net = {snippets.network(settings)}
 post = GaussianProcess(net.kernel, {inputs.NOISE_VARIANCE}).condition(x, y)
 outputs = post.mean(x_test)
 print("training images", len(x), "test images", len(x_test), "jitter", post.jitter)
@@ -85,7 +85,7 @@ def framed(x, shift):{merge if step > 1 else ""}
     return x / np.sqrt(np.mean(x**2, axis=(1, 2), keepdims=True))
 
 
-dense = {source.network(settings)}
+dense = {snippets.network(settings)}
 same = dense.depth, dense.activation, dense.sigma_w, dense.sigma_b
 for name, net, shape in [
     ("dense", dense, (-1,)),
@@ -110,6 +110,6 @@ def _data(
     scoring = [] if settings.view == "convolution" else ["scores"]
     one_hot = f"np.eye({images.classes})[labels[order[:{size}]]] - 1 / {images.classes}"
     return f"""{before}import numpy as np
-{source.imports(settings, "GaussianProcess", *names, *scoring)}{after}
+{snippets.imports(settings, "GaussianProcess", *names, *scoring)}{after}
 {_DIGITS if bundled else _FOLDER}
 train, y = images[order[:{size}]], {one_hot}"""

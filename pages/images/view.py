@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from nngp_dashboard.images import sets
-from nngp_dashboard.scenes import Scene
-from nngp_dashboard.settings import SEED, WIDTH, Settings
+from nngp_dashboard.page.scene import Scene
+from nngp_dashboard.page.settings import SEED, WIDTH, Settings
 from pages.images import scene
 from pages.images import snippet as snippets
 from pages.images.lesson import EXAMPLE, FEW, IMAGES, PAPER, PAPER_TABLE, SIZE

@@ -7,7 +7,7 @@ from dataclasses import replace
 from nngp_core.experiments import hidden_unit
 from nngp_dashboard.course import references
 from nngp_dashboard.course.derivation import Step
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.settings import Settings
 from pages.kernel.lesson import OTHER_SLICE, SLICE
 
 REFERENCES = {

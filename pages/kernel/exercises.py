@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 
 from nngp_dashboard.course.exercises import Choose, Find, Predict
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.settings import DEPTH, Settings
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import DEPTH, Settings
 from pages.kernel.lesson import OTHER_SLICE, SLICE
 
 

@@ -1,17 +1,9 @@
 """The lesson of /kernel."""
 
-from nngp_dashboard.controls import Choice, Slider, evenly
-from nngp_dashboard.course.terms import Term
-from nngp_dashboard.lesson import NETWORK_NAMES, Lesson, Preset, View
-from nngp_dashboard.settings import (
-    ACTIVATION,
-    DEPTH,
-    KNOTS,
-    SEED,
-    SIGMA_B,
-    SIGMA_W,
-    WIDTH,
-)
+from nngp_dashboard.page.controls import Choice, Slider, evenly
+from nngp_dashboard.page.lesson import NETWORK_NAMES, Lesson, Preset, View
+from nngp_dashboard.page.settings import ACTIVATION, DEPTH, KNOTS, SEED, SIGMA_B, SIGMA_W, WIDTH
+from nngp_dashboard.page.terms import Term
 
 KIND = Choice("kernel", "Kernel", "nngp", {"nngp": "NNGP, k", "ntk": "tangent (NTK), Θ"})
 SLICE = Slider("slice", "Slice at x′", 0.0, evenly(-3, 3, 0.05))

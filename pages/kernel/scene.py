@@ -9,8 +9,8 @@ from nngp_core.experiments import sample_covariance
 from nngp_core.kernels import Kernel
 from nngp_dashboard.figures.primitives import Figure
 from nngp_dashboard.figures.theme import TANGENT, THEORY
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import Picture, ensemble
+from nngp_dashboard.page.scene import Picture, Reading
+from nngp_dashboard.scenes import ensemble
 from nngp_dashboard.work.cache import cached
 from pages.kernel import figures as draw
 from pages.kernel.lesson import SCALES

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from nngp_dashboard.figures.gestures import picking
-from nngp_dashboard.scenes import Scene, convergence
-from nngp_dashboard.settings import SEED, WIDTH, Settings
+from nngp_dashboard.page.gestures import picking
+from nngp_dashboard.page.scene import Scene
+from nngp_dashboard.page.settings import SEED, WIDTH, Settings
+from nngp_dashboard.scenes import convergence
 from pages.kernel import scene
 from pages.kernel.lesson import KIND, NETWORKS, OTHER_SLICE, SLICE
 from pages.kernel.snippet import snippet

@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 from nngp_dashboard.course import references
 from nngp_dashboard.course.derivation import Step
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.settings import Settings
 from pages.moments.lesson import MU, SAMPLES, SIGMA
 
 REFERENCES = {

@@ -1,8 +1,8 @@
 """The exercises of /moments."""
 
 from nngp_dashboard.course.exercises import Find, Predict
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import Settings
 from pages.moments.lesson import MU, SIGMA
 
 

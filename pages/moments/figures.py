@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from nngp_core.typing import Array
-from nngp_dashboard.controls import PointList
 from nngp_dashboard.figures.primitives import (
     Figure,
     Span,
@@ -21,6 +20,7 @@ from nngp_dashboard.figures.primitives import (
     unlisted,
 )
 from nngp_dashboard.figures.theme import APPROXIMATION, DATA, THEORY, Role
+from nngp_dashboard.page.controls import PointList
 
 # Pieces lighter than this would only crowd the labels.
 _LABELLED = 0.01

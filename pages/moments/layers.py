@@ -10,7 +10,7 @@ from nngp_core.tagi import GaussianNetwork, Gaussians
 from nngp_core.typing import Array
 from nngp_dashboard.figures.primitives import Figure, Trace, axis, bars, figure, line, points
 from nngp_dashboard.figures.theme import APPROXIMATION, EXPERIMENT, THEORY
-from nngp_dashboard.lesson import Reading
+from nngp_dashboard.page.scene import Reading
 from nngp_dashboard.work import heavy
 from nngp_dashboard.work.cache import cached
 

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from nngp_dashboard import settings as shared
-from nngp_dashboard.controls import Choice, Slider, by_ratio, evenly
-from nngp_dashboard.course.terms import Term
-from nngp_dashboard.lesson import Lesson, Preset, View
-from nngp_dashboard.settings import ACTIVATION, KNOTS, SEED, SIGMA_B
+from nngp_dashboard.page import settings as shared
+from nngp_dashboard.page.controls import Choice, Slider, by_ratio, evenly
+from nngp_dashboard.page.lesson import Lesson, Preset, View
+from nngp_dashboard.page.settings import ACTIVATION, KNOTS, SEED, SIGMA_B
+from nngp_dashboard.page.terms import Term
 
 MU = Slider("mu", "Input mean μ<sub>Z</sub>", 0.5, evenly(-4, 4, 0.05))
 SIGMA = Slider("sigma", "Input sd σ<sub>Z</sub>", 1.0, evenly(0.05, 3, 0.05))

@@ -9,9 +9,9 @@ from scipy.special import ndtr
 from nngp_core import Activation, Moments, PiecewiseLinear
 from nngp_core.experiments import output_histogram
 from nngp_core.typing import Array
-from nngp_dashboard.controls import PointList
 from nngp_dashboard.figures.primitives import Figure, Span
-from nngp_dashboard.lesson import Reading
+from nngp_dashboard.page.controls import PointList
+from nngp_dashboard.page.scene import Reading
 from pages.moments import figures as draw
 from pages.moments.figures import Piece
 

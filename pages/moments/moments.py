@@ -10,7 +10,7 @@ from nngp_core.typing import Array
 from nngp_dashboard.figures.convergence import measured
 from nngp_dashboard.figures.primitives import Axis, Figure, axis, figure, line, rule
 from nngp_dashboard.figures.theme import APPROXIMATION, EXPERIMENT, GUIDE, THEORY
-from nngp_dashboard.lesson import Reading
+from nngp_dashboard.page.scene import Reading
 from nngp_dashboard.scenes import ensemble
 from nngp_dashboard.work.cache import cached
 from pages.moments.mixture import exact_reading, input_span

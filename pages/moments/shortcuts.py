@@ -20,8 +20,8 @@ from nngp_dashboard.figures.primitives import (
     unlisted,
 )
 from nngp_dashboard.figures.theme import APPROXIMATION, DATA, EXPERIMENT, THEORY
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import Picture, ensemble
+from nngp_dashboard.page.scene import Picture, Reading
+from nngp_dashboard.scenes import ensemble
 from nngp_dashboard.work.cache import cached
 from pages.moments.mixture import exact_reading, input_span
 from pages.moments.moments import CHOSEN, MU_LABEL, NAMES, SIGMA_LABEL, Question, exactly

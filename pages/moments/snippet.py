@@ -1,7 +1,7 @@
 """The snippets of /moments."""
 
-from nngp_dashboard import source
-from nngp_dashboard.settings import SEED, Settings
+from nngp_dashboard.page.settings import SEED, Settings
+from nngp_dashboard.scenes import snippets
 from pages.moments.layers import WIDTH
 from pages.moments.lesson import MU, RHO, SAMPLES, SIGMA, SMOOTH, UNCERTAINTY
 
@@ -26,7 +26,7 @@ rho = {{rho}}
 sampled = sampled_covariance_with(phi, mu, sigma, rho, samples={{samples}}, rng={{seed}})
 print("cov(A, H)", exact.covariance_with(rho * sigma))
 print("linearised", linearised.covariance_with(rho * sigma))
-{source.measured("Monte Carlo", "sampled")}""",
+{snippets.measured("Monte Carlo", "sampled")}""",
     "map": f"""{_TANGENT}
 print("error in the mean", linearised.mean - exact.mean)
 print("in the standard deviation", linearised.variance**0.5 - exact.variance**0.5)
@@ -47,10 +47,10 @@ def snippet(settings: Settings) -> str:
     if settings.view == "layers":
         return f"""
 import numpy as np
-{source.imports(settings, "Network")}
+{snippets.imports(settings, "Network")}
 from nngp_core.tagi import GaussianNetwork
 
-net = {source.network(settings)}
+net = {snippets.network(settings)}
 {gaussian}
 x = np.full((1, {WIDTH}), mu)
 for moments in ["exact", "linearised"]:
@@ -75,7 +75,7 @@ for name in ["{settings[SMOOTH]}", "hard_{settings[SMOOTH]}"]:
     print(name, "mean", moments.mean)
     print(name, "variance", moments.variance)
 """
-    imports = [source.imports(settings, "activation")]
+    imports = [snippets.imports(settings, "activation")]
     if settings.view == "gain":
         imports.append("from nngp_core.experiments import sampled_covariance_with")
     elif settings.view == "samples":
@@ -87,5 +87,5 @@ for name in ["{settings[SMOOTH]}", "hard_{settings[SMOOTH]}"]:
         fields=["gain"] if settings.view == "gain" else ["mean", "variance", "covariance"],
     )
     return "\n".join(
-        [*imports, "", f"phi = activation({source.activation(settings)})", gaussian, work]
+        [*imports, "", f"phi = activation({snippets.activation(settings)})", gaussian, work]
     )

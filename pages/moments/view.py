@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from nngp_dashboard.figures.gestures import editing, picking
-from nngp_dashboard.scenes import Scene
-from nngp_dashboard.settings import ACTIVATION, KNOTS, SEED, Settings
+from nngp_dashboard.page.gestures import editing, picking
+from nngp_dashboard.page.scene import Scene
+from nngp_dashboard.page.settings import ACTIVATION, KNOTS, SEED, Settings
 from pages.moments import layers, mixture, moments, shortcuts
 from pages.moments.lesson import MU, RHO, SAMPLES, SIGMA, SMOOTH, UNCERTAINTY
 from pages.moments.snippet import snippet

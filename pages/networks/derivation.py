@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from nngp_dashboard.course import references
 from nngp_dashboard.course.derivation import Step
+from nngp_dashboard.page.settings import SIGMA_B, SIGMA_W, Settings
 from nngp_dashboard.scenes.stages import X
-from nngp_dashboard.settings import SIGMA_B, SIGMA_W, Settings
 
 REFERENCES = {
     references.NEAL: "Chapter 2 first took the width of a random network to infinity.",

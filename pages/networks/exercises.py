@@ -1,9 +1,9 @@
 """The exercises of /networks."""
 
 from nngp_dashboard.course.exercises import Choose, Find, Predict
-from nngp_dashboard.lesson import Reading
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import SIGMA_W, Settings
 from nngp_dashboard.scenes.stages import X
-from nngp_dashboard.settings import SIGMA_W, Settings
 
 
 def _variance(settings: Settings) -> float:

@@ -2,17 +2,9 @@
 
 from dataclasses import replace
 
-from nngp_dashboard.lesson import Lesson, Preset, View
+from nngp_dashboard.page.lesson import Lesson, Preset, View
+from nngp_dashboard.page.settings import ACTIVATION, DEPTH, KNOTS, SEED, SIGMA_B, SIGMA_W, WIDTH
 from nngp_dashboard.scenes.stages import X
-from nngp_dashboard.settings import (
-    ACTIVATION,
-    DEPTH,
-    KNOTS,
-    SEED,
-    SIGMA_B,
-    SIGMA_W,
-    WIDTH,
-)
 
 LESSON = Lesson(
     intro="",

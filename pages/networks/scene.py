@@ -15,8 +15,8 @@ from nngp_core.experiments import (
 from nngp_core.typing import Array
 from nngp_dashboard.figures.primitives import band, curves, figure, line, points, rule, unlisted
 from nngp_dashboard.figures.theme import DATA, EXPERIMENT, THEORY
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import Picture, ensemble
+from nngp_dashboard.page.scene import Picture, Reading
+from nngp_dashboard.scenes import ensemble
 from nngp_dashboard.scenes.stages import CURVES, GRID, STAGES
 from nngp_dashboard.work.cache import cached
 from pages.networks.diagram import DRAWN, diagram

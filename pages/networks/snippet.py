@@ -1,7 +1,7 @@
 """The snippets of /networks."""
 
-from nngp_dashboard import source
-from nngp_dashboard.settings import SEED, WIDTH, Settings
+from nngp_dashboard.page.settings import SEED, WIDTH, Settings
+from nngp_dashboard.scenes import snippets
 
 
 def snippet(settings: Settings, at: int) -> str:
@@ -9,7 +9,7 @@ def snippet(settings: Settings, at: int) -> str:
     draw = f"x, width={settings[WIDTH]}"
     if settings.view == "one":
         tools = "hidden_unit, sample_mean, sample_units"
-        squares = source.measured("mean of h²", "squares")
+        squares = snippets.measured("mean of h²", "squares")
         work = f"""
 units = sample_units(net, {draw}, rng={settings[SEED]})
 print("output", units.output[at])
@@ -29,13 +29,13 @@ print("at infinite width", limit.covariance[0, 0] + limit.mean[0] ** 2)"""
 outputs = net.sample_finite({draw}, networks=20, rng={settings[SEED]})
 mean, covariance = sample_mean(outputs), sample_covariance(outputs)
 print("predicted variance", net.kernel.diag(x)[at])
-{source.measured("observed variance", "covariance", "at, at")}
-{source.measured("mean", "mean", "at")}"""
+{snippets.measured("observed variance", "covariance", "at, at")}
+{snippets.measured("mean", "mean", "at")}"""
     return f"""
 import numpy as np
-{source.imports(settings, "Network")}
+{snippets.imports(settings, "Network")}
 from nngp_core.experiments import {tools}
 
-net = {source.network(settings)}
+net = {snippets.network(settings)}
 x, at = np.arange(-60, 61) / 20, {at}{work}
 """

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from nngp_dashboard.figures.gestures import picking
-from nngp_dashboard.scenes import Scene
+from nngp_dashboard.page.gestures import picking
+from nngp_dashboard.page.scene import Scene
+from nngp_dashboard.page.settings import SEED, WIDTH, Settings
 from nngp_dashboard.scenes.stages import X, nearest
-from nngp_dashboard.settings import SEED, WIDTH, Settings
 from pages.networks import scene
 from pages.networks.snippet import snippet
 

@@ -8,7 +8,7 @@ import numpy as np
 from nngp_core import Refusal
 from nngp_dashboard.course import references
 from nngp_dashboard.course.derivation import Step
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.settings import Settings
 from pages.playground import theory
 from pages.playground.examples import examples
 from pages.playground.lesson import NOISE, TIME

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nngp_core.typing import Array
-from nngp_dashboard.controls import Points
-from nngp_dashboard.settings import SEED, Settings
+from nngp_dashboard.page.controls import Points
+from nngp_dashboard.page.settings import SEED, Settings
 from pages.playground import shapes
 from pages.playground.lesson import (
     DOTS,

@@ -1,8 +1,8 @@
 """The exercises of /playground."""
 
 from nngp_dashboard.course.exercises import Choose, Find
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import Settings
 from pages.playground import theory
 from pages.playground.examples import examples
 from pages.playground.lesson import NOISE, TIME

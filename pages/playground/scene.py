@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from nngp_core import Network, scores
-from nngp_dashboard.figures.gestures import picking
 from nngp_dashboard.figures.primitives import Figure, Trace, awaiting
-from nngp_dashboard.lesson import Reading
+from nngp_dashboard.page.gestures import picking
+from nngp_dashboard.page.scene import Reading
 from pages.playground import figures as draw
 from pages.playground import theory
 from pages.playground.descent import Trained

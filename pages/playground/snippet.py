@@ -5,14 +5,14 @@ import textwrap
 from collections.abc import Sequence
 
 from nngp_core.typing import Array
-from nngp_dashboard import source
-from nngp_dashboard.settings import SEED, Settings
+from nngp_dashboard.page.settings import SEED, Settings
+from nngp_dashboard.scenes import snippets
 from pages.playground import descent, shapes
 from pages.playground.examples import ERASER_RADIUS, HELD_OUT, Examples, painted
 from pages.playground.lesson import ERASED, EXAMPLES, NOISE, SCATTER, SHAPE, TIME
 
 _SOURCES = {
-    name: source.quoted(function)
+    name: snippets.quoted(function)
     for name, function in (shapes.SHAPES | {"sample": shapes.sample}).items()
 }
 
@@ -28,14 +28,14 @@ def snippet(settings: Settings, examples: Examples, task: descent.Task) -> str:
         at, prints = "x", ""
     return f"""
 import numpy as np
-{source.imports(settings, "GaussianProcess", "Network")}
+{snippets.imports(settings, "GaussianProcess", "Network")}
 from nngp_core.scores import accuracy
 from nngp_core.training import Trainer, gradient_flow_marginals
 
 {_examples(settings)}
 x, y, at = train[:, :2], train[:, 2], {at}
 
-net = {source.network(settings)}
+net = {snippets.network(settings)}
 posterior = GaussianProcess(net.kernel, noise_variance={settings[NOISE]}**2).condition(x, y)
 mean, variance = gradient_flow_marginals(net, x, y, at, time={time})
 {"" if task.excuse else _training(task, settings[TIME])}

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from nngp_core import Refusal
-from nngp_dashboard.figures.gestures import Brush, painting, playing, switching
 from nngp_dashboard.figures.primitives import Figure
-from nngp_dashboard.scenes import Scene
-from nngp_dashboard.settings import SEED, Settings
+from nngp_dashboard.page.gestures import Brush, painting, playing, switching
+from nngp_dashboard.page.scene import Scene
+from nngp_dashboard.page.settings import SEED, Settings
 from pages.playground import descent, lesson, scene, theory
 from pages.playground import figures as draw
 from pages.playground.examples import ERASER_RADIUS, Examples, examples

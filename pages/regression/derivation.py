@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from nngp_dashboard.course import references
 from nngp_dashboard.course.derivation import Step
+from nngp_dashboard.page.settings import SEED, Settings
 from nngp_dashboard.scenes import regression as scene
 from nngp_dashboard.scenes.data_sets import chosen
-from nngp_dashboard.settings import SEED, Settings
 from pages.regression.model import prior
 
 REFERENCES = {

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from nngp_core import Posterior
 from nngp_dashboard.course.exercises import Find, Predict
-from nngp_dashboard.lesson import Reading
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import NOISE, Settings
 from nngp_dashboard.scenes.data_sets import chosen
-from nngp_dashboard.settings import NOISE, Settings
 from pages.regression.model import prior
 
 

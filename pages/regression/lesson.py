@@ -1,9 +1,9 @@
 """The lesson of /regression."""
 
-from nngp_dashboard.controls import Slider, Toggle, by_ratio
-from nngp_dashboard.lesson import NETWORK_NAMES, Lesson, Preset, View
+from nngp_dashboard.page.controls import Slider, Toggle, by_ratio
+from nngp_dashboard.page.lesson import NETWORK_NAMES, Lesson, Preset, View
+from nngp_dashboard.page.settings import NETWORK, NOISE, SEED
 from nngp_dashboard.scenes.data_sets import DATA, POINTS, SIGNAL
-from nngp_dashboard.settings import NETWORK, NOISE, SEED
 
 LENGTH = Slider("length_scale", "RBF length scale ℓ", 0.4, by_ratio(0.03, 10))
 ONE_SCALE = Toggle("one_scale", "One scale for prior and posterior", False)

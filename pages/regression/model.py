@@ -1,8 +1,8 @@
 """The process that the controls of /regression describe."""
 
 from nngp_core import GaussianProcess
+from nngp_dashboard.page.settings import NOISE, Settings
 from nngp_dashboard.scenes.data_sets import SIGNAL
-from nngp_dashboard.settings import NOISE, Settings
 
 
 def prior(settings: Settings) -> GaussianProcess:

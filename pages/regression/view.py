@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from nngp_core.kernels import RBF
-from nngp_dashboard.figures.gestures import editing
 from nngp_dashboard.figures.theme import APPROXIMATION
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import Scene
+from nngp_dashboard.page.gestures import editing
+from nngp_dashboard.page.scene import Reading, Scene
+from nngp_dashboard.page.settings import SEED, Settings
 from nngp_dashboard.scenes import regression as scene
 from nngp_dashboard.scenes.data_sets import POINTS, SIGNAL, chosen
 from nngp_dashboard.scenes.regression import snippet
-from nngp_dashboard.settings import SEED, Settings
 from pages.regression import model
 from pages.regression.figures import to_scale
 from pages.regression.lesson import LENGTH, ONE_SCALE

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nngp_dashboard.course import references
 from nngp_dashboard.course.derivation import Step
-from nngp_dashboard.settings import NOISE, Settings
+from nngp_dashboard.page.settings import NOISE, Settings
 
 REFERENCES = {
     references.NEAL: "Found that a wide network with one hidden layer is a Gaussian process.",

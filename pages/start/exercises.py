@@ -3,10 +3,10 @@
 import math
 
 from nngp_core import GaussianProcess, Posterior
-from nngp_dashboard.controls import PointList
 from nngp_dashboard.course.exercises import Choose
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.settings import NOISE, Settings
+from nngp_dashboard.page.controls import PointList
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import NOISE, Settings
 from pages.start.lesson import POINTS, SKETCH
 
 _X, _Y = SKETCH.points[2]

@@ -1,9 +1,9 @@
 """The lesson of the start page."""
 
-from nngp_dashboard.controls import Points
-from nngp_dashboard.lesson import Lesson, Preset
+from nngp_dashboard.page.controls import Points
+from nngp_dashboard.page.lesson import Lesson, Preset
+from nngp_dashboard.page.settings import NETWORK, NOISE, SEED
 from nngp_dashboard.scenes.observations import Observations, Scale
-from nngp_dashboard.settings import NETWORK, NOISE, SEED
 
 SKETCH = Observations(
     ((-1.6, -0.3), (-0.7, 0.45), (0.4, -0.3), (1.4, 0.1)),

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from nngp_core import GaussianProcess
-from nngp_dashboard.figures.gestures import editing
-from nngp_dashboard.scenes import Scene
+from nngp_dashboard.page.gestures import editing
+from nngp_dashboard.page.scene import Scene
+from nngp_dashboard.page.settings import NOISE, SEED, Settings
 from nngp_dashboard.scenes import regression as scene
 from nngp_dashboard.scenes.regression import snippet
-from nngp_dashboard.settings import NOISE, SEED, Settings
 from pages.start.lesson import POINTS, SKETCH
 
 

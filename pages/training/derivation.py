@@ -7,7 +7,7 @@ import numpy as np
 from nngp_core.training import gradient_flow
 from nngp_dashboard.course import references
 from nngp_dashboard.course.derivation import Step
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.settings import Settings
 from pages.training.lesson import EXAMPLES, POINTS, TIME
 
 REFERENCES = {

@@ -7,7 +7,7 @@ import numpy as np
 from nngp_core import Network
 from nngp_core.training import Trainer
 from nngp_core.typing import Array
-from nngp_dashboard.controls import PointList
+from nngp_dashboard.page.controls import PointList
 from nngp_dashboard.work import heavy
 from nngp_dashboard.work.cache import cached
 from pages.training.lesson import TIME

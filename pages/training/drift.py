@@ -9,16 +9,15 @@ from nngp_core import Network
 from nngp_core.experiments import Estimate, sample_mean
 from nngp_core.training import Descent, gradient_descent
 from nngp_core.typing import Array
-from nngp_dashboard import source
-from nngp_dashboard.controls import PointList
 from nngp_dashboard.figures.convergence import measured, width_axis
-from nngp_dashboard.figures.gestures import editing
 from nngp_dashboard.figures.primitives import Figure, axis, curves, figure, line
 from nngp_dashboard.figures.regression import observed
 from nngp_dashboard.figures.theme import APPROXIMATION, EXPERIMENT, GUIDE, TANGENT, THEORY
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import Scene
-from nngp_dashboard.settings import SEED, Settings
+from nngp_dashboard.page.controls import PointList
+from nngp_dashboard.page.gestures import editing
+from nngp_dashboard.page.scene import Reading, Scene
+from nngp_dashboard.page.settings import SEED, Settings
+from nngp_dashboard.scenes import snippets
 from nngp_dashboard.work import heavy
 from nngp_dashboard.work.cache import cached
 from pages.training.lesson import DRIFT_WIDTH, EXAMPLES, POINTS, TIME
@@ -154,13 +153,13 @@ def _against_width(widths: list[int], drifts: list[list[Estimate]]) -> Figure:
 def _snippet(settings: Settings, points: PointList, time: float, widths: list[int]) -> str:
     return f"""
 import numpy as np
-{source.imports(settings, "Network")}
+{snippets.imports(settings, "Network")}
 from nngp_core.experiments import sample_mean
 from nngp_core.training import gradient_descent
 
-{source.quoted(drifts_of, log_slope)}
-{source.columns(points)}
-net = {source.network(settings)}
+{snippets.quoted(drifts_of, log_slope)}
+{snippets.columns(points)}
+net = {snippets.network(settings)}
 grid, widths = np.linspace(-3, 3, {len(_GRID)}), {widths}
 runs = [
     gradient_descent(net, x, y, grid, {time}, width, networks={NETWORKS}, rng={settings[SEED]}, \

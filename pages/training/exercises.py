@@ -7,8 +7,8 @@ import numpy as np
 from nngp_core import GaussianProcess
 from nngp_core.training import gradient_flow
 from nngp_dashboard.course.exercises import Choose, Find
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import Settings
 from pages.training.lesson import EXAMPLES, POINTS, TIME
 
 _ONE_POINT = {"points": ((1.0, 1.0),), "sigma_b": 0.0}

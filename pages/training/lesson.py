@@ -3,11 +3,11 @@
 import math
 from dataclasses import replace
 
-from nngp_dashboard import settings as shared
-from nngp_dashboard.controls import Points, Slider, by_ratio
-from nngp_dashboard.course.terms import Term
-from nngp_dashboard.lesson import NETWORK_NAMES, Lesson, Preset, View
-from nngp_dashboard.settings import ACTIVATION, DEPTH, KNOTS, SEED
+from nngp_dashboard.page import settings as shared
+from nngp_dashboard.page.controls import Points, Slider, by_ratio
+from nngp_dashboard.page.lesson import NETWORK_NAMES, Lesson, Preset, View
+from nngp_dashboard.page.settings import ACTIVATION, DEPTH, KNOTS, SEED
+from nngp_dashboard.page.terms import Term
 
 EXAMPLES = ((-2.0, -0.6), (-1.1, 0.8), (0.0, -0.2), (0.9, -0.8), (2.0, 0.7))
 

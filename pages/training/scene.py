@@ -9,9 +9,9 @@ from nngp_core import GaussianProcess, Network
 from nngp_core.experiments import sample_mean
 from nngp_core.training import gradient_flow
 from nngp_core.typing import Array
-from nngp_dashboard.controls import PointList
 from nngp_dashboard.figures.primitives import Figure, Trace
-from nngp_dashboard.lesson import Reading
+from nngp_dashboard.page.controls import PointList
+from nngp_dashboard.page.scene import Reading
 from nngp_dashboard.scenes.regression import even_jitter
 from nngp_dashboard.work.cache import cached
 from pages.training import figures as draw

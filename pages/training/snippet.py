@@ -3,9 +3,9 @@
 import math
 import textwrap
 
-from nngp_dashboard import source
-from nngp_dashboard.controls import PointList
-from nngp_dashboard.settings import SEED, Settings
+from nngp_dashboard.page.controls import PointList
+from nngp_dashboard.page.settings import SEED, Settings
+from nngp_dashboard.scenes import snippets
 from pages.training import descent
 from pages.training.lesson import NOISE, TIME
 from pages.training.scene import GRID, READ_AT, jitter
@@ -21,11 +21,11 @@ def snippet(settings: Settings, points: PointList, width: int | None) -> str:
     variance = f"{settings[NOISE]}**2" + f" + {added}" * bool(added)
     return f"""
 import numpy as np
-{source.imports(settings, "GaussianProcess", "Network")}
+{snippets.imports(settings, "GaussianProcess", "Network")}
 {_WITH_REAL if width else "from nngp_core.training import gradient_flow"}
 
-{source.columns(points)}
-net = {source.network(settings)}
+{snippets.columns(points)}
+net = {snippets.network(settings)}
 at = [{GRID[READ_AT]:g}]
 
 trained = gradient_flow(net, x, y, at, time={time})
@@ -51,5 +51,5 @@ real = Trainer(net, x, y, {width}, networks={descent.NETWORKS}, rng={settings[SE
 relative_step={descent.RELATIVE_STEP}, tolerance={descent.TOLERANCE})
 *_, reached = real.through(times, max_steps={descent.effort(settings.network, examples, width)[1]})
 mean = sample_mean(real.outputs(at))
-{source.measured("mean of the real networks", "mean", "0")}
+{snippets.measured("mean of the real networks", "mean", "0")}
 """

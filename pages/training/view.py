@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nngp_dashboard.figures.gestures import editing, picking
-from nngp_dashboard.scenes import Scene
-from nngp_dashboard.settings import SEED, WIDTH, Settings
+from nngp_dashboard.page.gestures import editing, picking
+from nngp_dashboard.page.scene import Scene
+from nngp_dashboard.page.settings import SEED, WIDTH, Settings
 from pages.training import descent, drift, scene
 from pages.training import figures as draw
 from pages.training.lesson import EXAMPLES, NOISE, POINTS, TIME

@@ -6,7 +6,7 @@ import pytest
 from nngp_core import Refusal, progress
 from nngp_core.experiments import sample_mean
 from nngp_core.layers import Attention, Conv, Dense, GlobalAveragePool, Residual, Sequential
-from nngp_dashboard.controls import BadValueError
+from nngp_dashboard.page.controls import BadValueError
 from pages.architectures import scene, signals
 from pages.architectures.control import read
 from pages.architectures.lesson import STACK

@@ -5,9 +5,10 @@ import re
 import pytest
 
 from nngp_core import Refusal
-from nngp_dashboard.choices import Choices
-from nngp_dashboard.course import marking, terms
 from nngp_dashboard.course.glossary import GLOSSARY
+from nngp_dashboard.live import marking
+from nngp_dashboard.live.address import Choices
+from nngp_dashboard.page import terms
 from pages import PAGES
 
 PAGE = {page.name: page for page in PAGES}

@@ -4,10 +4,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from nngp_core import Network, PiecewiseLinear, Refusal
-from nngp_dashboard import escape
-from nngp_dashboard.choices import Choices
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.settings import DEPTH, SIGMA_W
+from nngp_dashboard.live.address import Choices
+from nngp_dashboard.page import escape
+from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import DEPTH, SIGMA_W
 from pages import PAGES
 
 PAGE = {page.name: page for page in PAGES}

@@ -5,7 +5,7 @@ import pytest
 
 from nngp_core import GaussianProcess
 from nngp_core.kernels import RBF
-from nngp_dashboard.choices import Choices
+from nngp_dashboard.live.address import Choices
 from pages.gaussians import PAGE, model, scene
 from pages.gaussians.lesson import OBSERVED, RULE
 

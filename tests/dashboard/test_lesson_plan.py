@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from nngp_dashboard.choices import Choices
+from nngp_dashboard.live.address import Choices
 from pages import PAGES
 
 PLAN = (Path(__file__).parents[2] / "docs" / "lesson-plan.md").read_text("utf-8")

@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 
-from nngp_dashboard.controls import Slider
+from nngp_dashboard.page.controls import Slider
 from nngp_dashboard.work import turns
 from pages import PAGES
 from pages.architectures import signals

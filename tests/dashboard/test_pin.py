@@ -7,11 +7,10 @@ import plotly.graph_objects as go
 import pytest
 
 from nngp_core import Refusal
-from nngp_dashboard.choices import Choices
-from nngp_dashboard.course import pin
-from nngp_dashboard.course.comparison import compared
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import Scene
+from nngp_dashboard.live import pin
+from nngp_dashboard.live.address import Choices
+from nngp_dashboard.live.comparison import compared
+from nngp_dashboard.page.scene import Reading, Scene
 from pages import PAGES
 
 PAGE = {page.name: page for page in PAGES}

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nngp_dashboard.choices import Choices
+from nngp_dashboard.live.address import Choices
 from pages.playground import PAGE, descent, shapes, theory
 from pages.playground.examples import examples
 from pages.playground.lesson import LESSON, NOISE, TIME

@@ -7,7 +7,7 @@ import pytest
 
 from nngp_core import progress
 from nngp_core.solvers import JitterWarning
-from nngp_dashboard.choices import Choices
+from nngp_dashboard.live.address import Choices
 from pages import finite_width, generalisation, moments, regression
 from pages.generalisation import learning, spectrum
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
 
-from nngp_dashboard.catalogue import Page
-from nngp_dashboard.controls import BadValueError, Control
-from nngp_dashboard.settings import PIN, SHARED, Settings
+from nngp_dashboard.course.pages import Page
+from nngp_dashboard.page.controls import BadValueError, Control
+from nngp_dashboard.page.settings import PIN, SHARED, Settings
 
 _SHARED = {control.name: control for control in SHARED}
 # The ranges of axes and the projector are in a link too, but only the browser reads them.

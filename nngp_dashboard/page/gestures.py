@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from nngp_dashboard.controls import PointList, Points, Slider, Toggle, Tool
 from nngp_dashboard.figures import theme
 from nngp_dashboard.figures.primitives import Figure, drawing, points
+from nngp_dashboard.page.controls import PointList, Points, Slider, Toggle, Tool
 
 
 def picking(

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any, TypeVar, cast
 
 from nngp_core import ACTIVATIONS, Activation, Network, PiecewiseLinear, activation
-from nngp_dashboard.controls import (
+from nngp_dashboard.page.controls import (
     Choice,
     Control,
     PointList,
@@ -50,7 +50,7 @@ DEPTH = Slider(
 NOISE = Slider("noise", "Noise σ<sub>n</sub>", 0.1, (0.0, *by_ratio(0.001, 2)))
 WIDTH = Slider("width", "Width D", 128, tuple(sorted({round(2 ** (n / 4)) for n in range(49)})))
 SEED = Seed("seed", "New draw", 0)
-# The query of another link to the same page: see course/pin.py.
+# The query of another link to the same page: see live/pin.py.
 PIN = Text("pin", "Pin", "", longest=20_000)
 
 SHARED: tuple[Control[Any], ...] = (ACTIVATION, KNOTS, SIGMA_W, SIGMA_B, DEPTH, WIDTH, NOISE, SEED)

@@ -5,8 +5,8 @@ import re
 import textwrap
 from collections.abc import Callable
 
-from nngp_dashboard.controls import PointList
-from nngp_dashboard.settings import ACTIVATION, DEPTH, SIGMA_B, SIGMA_W, Settings
+from nngp_dashboard.page.controls import PointList
+from nngp_dashboard.page.settings import ACTIVATION, DEPTH, SIGMA_B, SIGMA_W, Settings
 
 
 def imports(settings: Settings, *names: str) -> str:

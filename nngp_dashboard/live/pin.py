@@ -7,13 +7,13 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from nngp_core import Refusal
-from nngp_dashboard import escape
-from nngp_dashboard.catalogue import Page
-from nngp_dashboard.choices import Choices
-from nngp_dashboard.controls import Choice, Control, Seed, Slider, Toggle
-from nngp_dashboard.course.comparison import compared
-from nngp_dashboard.scenes import Scene
-from nngp_dashboard.settings import PIN, Settings
+from nngp_dashboard.course.pages import Page
+from nngp_dashboard.live.address import Choices
+from nngp_dashboard.live.comparison import compared
+from nngp_dashboard.page import escape
+from nngp_dashboard.page.controls import Choice, Control, Seed, Slider, Toggle
+from nngp_dashboard.page.scene import Scene
+from nngp_dashboard.page.settings import PIN, Settings
 
 
 def scenes(page: Page, settings: Settings) -> Iterator[Scene]:

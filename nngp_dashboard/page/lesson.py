@@ -1,14 +1,12 @@
 """What a page says and offers, as plain data."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from nngp_dashboard.controls import Choice, Control
-from nngp_dashboard.course.glossary import GLOSSARY
-from nngp_dashboard.course.terms import Term
+from nngp_dashboard.page.controls import Choice, Control
+from nngp_dashboard.page.terms import Term
 
 NETWORK_NAMES = ("activation", "sigma_w", "sigma_b", "depth")
 
@@ -59,11 +57,6 @@ class Lesson:
     terms: tuple[Term, ...] = ()
 
     @cached_property
-    def glossary(self) -> tuple[Term, ...]:
-        """Every term that this page can explain."""
-        return tuple({term.name: term for term in (*GLOSSARY, *self.terms)}.values())
-
-    @cached_property
     def all_controls(self) -> dict[str, Control[Any]]:
         """The controls of every view by name, with the choice of view among them."""
         tabs = {view.name: view.title for view in self.views}
@@ -97,41 +90,3 @@ class Lesson:
         shown = {*self.shown(preset.values.get("view")), *(["view"] if self.views else [])}
         reset = [name for name in ("view", *preset.resets, *left_over) if name in shown]
         return dict.fromkeys(reset) | self.texts(preset)
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A live number under the figure, with its standard error if it was measured."""
-
-    label: str
-    value: float | str
-    error: float | None = None
-    unit: str = ""
-    #: The same number under the pinned settings, as text.
-    pinned: str = ""
-    #: The size of the terms that may have cancelled in it. What rounding leaves of them reads 0.
-    scale: float = 0.0
-
-    def __str__(self) -> str:
-        if isinstance(self.value, str):
-            return self.value
-        if abs(self.value) < 1e-13 * self.scale:
-            return f"0{self.unit}"
-        if self.error is None:
-            return f"{_digits(self.value, 4)}{self.unit}"
-        if 1e-5 <= self.error < 100 and abs(self.value) < 1e5:
-            # Digits beyond the error's second would be noise.
-            places = 1 - math.floor(math.log10(self.error))
-            return f"{self.value:z.{places}f} ± {self.error:.{places}f}{self.unit}".replace(
-                "-", "−"
-            )
-        return f"{_digits(self.value, 4)} ± {_digits(self.error, 2)}{self.unit}"
-
-
-def _digits(number: float, count: int) -> str:
-    if math.isinf(number):
-        return "∞" if number > 0 else "−∞"
-    if number == round(number) and abs(number) < 1e6:
-        return f"{round(number):,}".replace("-", "−")
-    mantissa, _, exponent = f"{number:.{count}g}".partition("e")
-    return (mantissa + (f" × 10<sup>{int(exponent)}</sup>" if exponent else "")).replace("-", "−")

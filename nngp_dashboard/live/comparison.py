@@ -8,8 +8,7 @@ from itertools import takewhile, zip_longest
 from nngp_dashboard import browser
 from nngp_dashboard.figures.primitives import Figure, Trace
 from nngp_dashboard.figures.theme import GUIDE
-from nngp_dashboard.lesson import Reading
-from nngp_dashboard.scenes import Scene
+from nngp_dashboard.page.scene import Reading, Scene
 
 _MOST_IN_A_ROW = 3
 # Of each row, in pixels, where the pinned maps need a row of their own.

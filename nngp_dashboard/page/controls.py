@@ -116,7 +116,7 @@ class Choice(Control[str]):
 
 @dataclass(frozen=True, eq=False)
 class Tool(Choice):
-    """A choice that is made above the figures (see `figures/gestures.py`), not in the sidebar."""
+    """A choice that is made above the figures (see `page/gestures.py`), not in the sidebar."""
 
     def widget(self) -> dict[str, object]:
         return {"kind": "hidden"}

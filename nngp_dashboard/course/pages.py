@@ -7,10 +7,12 @@ from importlib import import_module
 
 from nngp_dashboard.course.derivation import Step
 from nngp_dashboard.course.exercises import Exercise
+from nngp_dashboard.course.glossary import GLOSSARY
 from nngp_dashboard.course.references import Reference
-from nngp_dashboard.lesson import Lesson
-from nngp_dashboard.scenes import Scene
-from nngp_dashboard.settings import Settings
+from nngp_dashboard.page.lesson import Lesson
+from nngp_dashboard.page.scene import Scene
+from nngp_dashboard.page.settings import Settings
+from nngp_dashboard.page.terms import Term
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,11 @@ class Page:
         lesson: Lesson = import_module(f"{self.package}.lesson").LESSON
         return lesson
 
+    @cached_property
+    def glossary(self) -> tuple[Term, ...]:
+        """Every term that this page can explain."""
+        return tuple({term.name: term for term in (*GLOSSARY, *self.lesson.terms)}.values())
+
     def scenes(self, settings: Settings) -> Iterator[Scene]:
         """Run `scenes` in the folder's `view.py`: ever more complete pictures of these settings."""
         yield from import_module(f"{self.package}.view").scenes(settings)
@@ -66,8 +73,3 @@ class Part:
     title: str
     question: str
     pages: tuple[Page, ...]
-
-
-def in_order(*folders: str) -> tuple[Page, ...]:
-    """Return the pages in these folders of `pages/`."""
-    return tuple(import_module(f"pages.{folder}").PAGE for folder in folders)

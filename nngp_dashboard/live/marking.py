@@ -1,11 +1,11 @@
 """Mark the answers in a link, and describe each exercise to the browser."""
 
 from nngp_core import Refusal
-from nngp_dashboard import escape
-from nngp_dashboard.catalogue import Page
-from nngp_dashboard.controls import BadValueError
 from nngp_dashboard.course.exercises import Exercise, Mark
-from nngp_dashboard.settings import SHARED, Settings
+from nngp_dashboard.course.pages import Page
+from nngp_dashboard.page import escape
+from nngp_dashboard.page.controls import BadValueError
+from nngp_dashboard.page.settings import SHARED, Settings
 from nngp_dashboard.work.cache import cached
 
 

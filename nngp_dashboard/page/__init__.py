@@ -1,0 +1,1 @@
+"""What a page is made of: controls, settings, a lesson, and scenes."""
