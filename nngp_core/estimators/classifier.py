@@ -61,7 +61,10 @@ class NNGPClassifier(ClassifierMixin, NetworkEstimator):  # type: ignore[misc]
     def _calibrate(self, model: Model) -> tuple[float, float]:
         # Each row left out costs a solve, so a sample of them stands for all.
         enough = 2000 if model.posteriors[0].convergence is None else 256
-        rows = np.random.default_rng(0).permutation(len(model.x))[:enough]
+        rows = np.random.default_rng(0).permutation(len(model.x))
+        # A row with a wild feature is confidently wrong, which says nothing about the others.
+        wild = model.is_wild[rows]
+        rows = (rows if wild.all() else rows[~wild])[:enough]
         (mean, variance), y, weights = model.leave_one_out(rows), model.y[rows], model.weights[rows]
         if not self.tune and weights.max() > 1:
             # Repeats are not merged here, so only one copy of a row is left out.

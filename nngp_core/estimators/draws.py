@@ -32,7 +32,10 @@ def _pair(mode: Mode, normal: Array) -> Iterator[Trial]:
     """Yield the trials at mode ± Σ^½ normal. The warps stay, so that all draws share their data."""
     space = mode.evidence.space.holding(TARGET_BEND, mode.evidence.space.bends)
     mode = mode._replace(evidence=replace(mode.evidence, space=space))
-    normal = normal * space.free
+    # Dealt out by the size of the entries, so that the order of the columns has no say.
+    free, dealt = np.flatnonzero(space.free), np.zeros_like(normal)
+    dealt[free[np.argsort(mode.trial.point[free].round(6), kind="stable")]] = normal[: len(free)]
+    normal = dealt
     step = progress.aside(symmetric_root)(mode.covariance) @ normal * space.free
     # Where the density falls off a cliff that the normal does not foresee, stop short.
     lowest = mode.log_posterior - normal @ normal / 2 - 2

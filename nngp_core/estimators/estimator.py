@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, is_classifier
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from nngp_core import _checks, progress
 from nngp_core._errors import Refusal
 from nngp_core.activations.catalogue import ActivationLike
-from nngp_core.estimators import family, fitting, hyperparameters, inputs, storage
-from nngp_core.estimators.family import Family
+from nngp_core.estimators import fitting, hyperparameters, inputs, storage
+from nngp_core.estimators.family import ARGUMENTS, Family
 from nngp_core.estimators.model import Model
+from nngp_core.estimators.nested import NestedParameters
 from nngp_core.gp.posterior import Posterior
 from nngp_core.kernels.base import Kernel
 from nngp_core.solvers import choice
@@ -24,20 +24,21 @@ from nngp_core.solvers.choice import Solver
 from nngp_core.typing import Array, Indices
 
 _NETWORK_VALUES = ("depth", "sigma_w", "sigma_b")
+_UNTUNED_NOISE_VARIANCE = 0.01
 
 
-class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
+class NetworkEstimator(NestedParameters, BaseEstimator):  # type: ignore[misc]
     """A scikit-learn estimator around a `Model`."""
 
     _model: Model
 
     def __init__(
         self,
-        depth: int = 1,
+        depth: int | None = None,
         activation: ActivationLike = "relu",
         sigma_w: float = 1.0,
         sigma_b: float = 0.5,
-        noise_variance: float = 0.01,
+        noise_variance: float | None = None,
         tune: bool = True,
         solver: Solver | None = None,
         *,
@@ -128,20 +129,16 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, **options: bool
     ) -> tuple[Array, Any, Array]:
         """Check the arguments of `fit`, forget any earlier fit, and drop rows of weight 0."""
-        self._design = {name: getattr(self, name) for name in family.ARGUMENTS}
+        self._design = {name: getattr(self, name) for name in ARGUMENTS}
         self.__dict__.pop("_model", None)
+        self._refuse_unused_values()
         Family.of(self._design)
-        _checks.non_negative("noise_variance", self.noise_variance)
+        self._noise_variance()
         if not isinstance(self.tune, bool | np.bool_):
             raise TypeError(f"tune must be True or False, not {self.tune!r}")
         self._fixed()
-        inputs.require_table(X)
-        X, self._time_columns = inputs.count_time(X)
         options |= {"allow_nd": self._has_own_kernel}
-        fewest = 2 if self.tune else 1
-        x, checked = validate_data(
-            self, X, y, dtype=np.float64, ensure_min_samples=fewest, **options
-        )
+        x, checked = inputs.for_fit(self, X, y, ensure_min_samples=2 if self.tune else 1, **options)
         self._groups = self._numbered_groups(x.shape[-1])
         choice.choose(self.solver, x)
         weights = inputs.sample_weights(sample_weight, len(x))
@@ -149,10 +146,8 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _fit(self, x: Array, y: Array, weights: Array) -> Model:
         """Tune if asked to, and condition on `y`, (n, targets)."""
-        noise_variance = float(self.noise_variance)
-        model = fitting.as_given(
-            Family.of(self._design), self.solver, noise_variance, x, y, weights, self._groups
-        )
+        family, noise_variance = Family.of(self._design), self._noise_variance()
+        model = fitting.as_given(family, self.solver, noise_variance, x, y, weights, self._groups)
         report = fitting.Report({}, 0, 0)
         # Tuning takes bounded time, so the factorisation's part grows with the rows.
         tuning = 0.95 / (1 + (len(x) / 10_000) ** 3) if self.tune else 0.0
@@ -160,7 +155,6 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
             with progress.part(0.0, tuning, "Tuning"):
                 classes = is_classifier(self)
                 model, report = fitting.tuned(model, self._fixed(), classes=classes)
-            self._warn_of_overruled(model)
         self.evidence_by_depth_, self.depth_rows_, self.tuning_rows_ = report
         with progress.part(tuning, 1.0):
             _ = model.posteriors  # factorise now, not at the first prediction
@@ -168,11 +162,7 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _inputs(self, X: ArrayLike) -> Array:
         model = self._fitted_model
-        inputs.require_table(X)
-        if self._time_columns is not None:  # 0.1.0 kept no record of them
-            X, _ = inputs.count_time(X, self._time_columns)
-        x = validate_data(self, X, dtype=np.float64, reset=False, allow_nd=self._has_own_kernel)
-        return model.inputs(x)
+        return model.inputs(inputs.for_prediction(self, X, allow_nd=self._has_own_kernel))
 
     @property
     def _has_own_kernel(self) -> bool:
@@ -182,10 +172,11 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
         """Return the names of all that is not tuned."""
         given = [self.fixed] if isinstance(self.fixed, str) else self.fixed
         if isinstance(given, Mapping) or not isinstance(given, Collection | None):
-            raise TypeError(f'fixed must list names, as in depth=3, fixed=["depth"], not {given!r}')
+            raise TypeError(f'fixed must list names, as in fixed=["sigma_b"], not {given!r}')
         fixed = set(() if given is None else given)
         for name in fixed - set(hyperparameters.NAMES):
             raise Refusal(f"fixed has {name!r}; it takes {', '.join(hyperparameters.NAMES)}")
+        fixed |= {name for name in ("depth", "noise_variance") if getattr(self, name) is not None}
         if is_classifier(self):
             fixed.add("target_transform")
         return fixed | set(_NETWORK_VALUES if self._has_own_kernel else ())
@@ -197,20 +188,16 @@ class NetworkEstimator(BaseEstimator):  # type: ignore[misc]
         numbers: dict[Hashable, int] = {}
         return np.array([numbers.setdefault(label, len(numbers)) for label in labels])
 
-    def _warn_of_overruled(self, model: Model) -> None:
-        """Say so if a value that the caller chose, as a grid search does, had no say."""
-        defaults, fixed = NetworkEstimator(), self._fixed()
-        overruled = [
-            name
-            for name in (*_NETWORK_VALUES, "noise_variance")
-            if getattr(self, name)
-            not in (getattr(defaults, name), getattr(model.settings[0], name))
-            and name not in fixed
-        ]
-        if overruled and self.fixed is None:
-            given = ", ".join(f"{name}={getattr(self, name)}" for name in overruled)
-            warnings.warn(
-                f"tuning overruled {given}. Pass fixed={overruled} to keep what you gave and tune "
-                "the rest, or fixed=[] to tune everything without this warning",
-                stacklevel=4,
-            )
+    def _noise_variance(self) -> float:
+        given = _UNTUNED_NOISE_VARIANCE if self.noise_variance is None else self.noise_variance
+        return _checks.non_negative("noise_variance", given)
+
+    def _refuse_unused_values(self) -> None:
+        """A search over a value that has no say would compare equal models."""
+        defaults = NetworkEstimator()
+        for name in ("activation", *_NETWORK_VALUES):
+            if self._has_own_kernel and getattr(self, name) != getattr(defaults, name):
+                raise Refusal(
+                    f"{name} has no say beside a network or kernel of your own; leave it out, and "
+                    f"set theirs, as in network__{name}"
+                )

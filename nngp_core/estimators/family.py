@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from nngp_core.activations import erf, tanh
 from nngp_core.activations.pairs import Products
 from nngp_core.kernels.base import Kernel, is_kernel
 from nngp_core.kernels.rbf import RBF
-from nngp_core.layers.base_network import BaseNetwork
+from nngp_core.layers.base_network import _NetworkKernel, require_network
 from nngp_core.layers.infinite.reverse_mode import Partials, partials
 from nngp_core.layers.network import Network
 from nngp_core.typing import Array
@@ -23,75 +23,80 @@ ARGUMENTS = ("depth", "activation", "sigma_w", "sigma_b", "network", "kernel")
 
 @dataclass(frozen=True)
 class Family:
-    """The kernel or NTK of `source`, a network, or else `source` itself, a kernel.
+    """A `base` kernel and, if it is that of a `Network`, the same at other depths and σs."""
 
-    Only a fully connected `Network` has a depth, σ_w and σ_b to vary.
-    """
-
-    source: Any
-    ntk: bool = False
+    base: Kernel
 
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> "Family":
-        """Return the family that an estimator's arguments describe."""
-        network = Network(*(arguments[name] for name in ARGUMENTS[:4]))
-        kernel, own = arguments["kernel"], arguments["network"]
-        if not isinstance(kernel, str):
-            if not is_kernel(kernel):
-                raise TypeError(f'kernel must be "nngp", "ntk" or a kernel, not {kernel!r}')
-            if own is not None:
+        """Return the family of the one kernel that an estimator's arguments describe."""
+        depth, *others, network, kernel = (arguments[name] for name in ARGUMENTS)
+        if is_kernel(kernel):
+            if network is not None:
                 raise Refusal("give network or a kernel of your own, not both")
             return cls(kernel)
-        if kernel not in ("nngp", "ntk"):
-            raise Refusal(f'kernel must be "nngp", "ntk" or a kernel, not {kernel!r}')
-        if own is not None and not isinstance(own, BaseNetwork):
-            raise TypeError(f"network must be a Sequential, Network or ConvNetwork, not {own!r}")
-        return cls(network if own is None else own, ntk=kernel == "ntk")
+        if not isinstance(kernel, str) or kernel not in ("nngp", "ntk"):
+            fault = Refusal if isinstance(kernel, str) else TypeError
+            raise fault(f'kernel must be "nngp", "ntk" or a kernel, not {kernel!r}')
+        if network is None:
+            network = Network(1 if depth is None else depth, *others)
+        require_network(network)
+        return cls(network.ntk if kernel == "ntk" else network.kernel)
+
+    @property
+    def network(self) -> Any:
+        """The network whose kernel or NTK it is, or None."""
+        return self.base.network if isinstance(self.base, _NetworkKernel) else None
 
     @property
     def is_plain_network(self) -> bool:
         """Whether it is a `Network`, to which depth, σ_w and σ_b apply."""
-        return isinstance(self.source, Network)
+        return isinstance(self.network, Network)
 
     @property
     def has_partials(self) -> bool:
         """Whether the kernel depends on rows through their inner products alone."""
-        return isinstance(self.source, BaseNetwork | RBF)
+        return self.network is not None or isinstance(self.base, RBF)
 
     @property
     def given(self) -> tuple[int, float, float]:
-        """The source's own depth, σ_w and σ_b; zeros if it has none."""
+        """The network's own depth, σ_w and σ_b; zeros if it has none."""
         depth, sigma_w, sigma_b = (
-            getattr(self.source, n, 0) for n in ("depth", "sigma_w", "sigma_b")
+            getattr(self.network, name, 0) for name in ("depth", "sigma_w", "sigma_b")
         )
         return depth, sigma_w, sigma_b
 
     def kernel(self, depth: int, sigma_w: float, sigma_b: float) -> Kernel:
         """Return the member with these settings, where they apply."""
-        source = self._network(depth, sigma_w, sigma_b) if self.is_plain_network else self.source
-        kernel: Any = source if is_kernel(source) else source.ntk if self.ntk else source.kernel
-        return cast(Kernel, kernel)
+        if not (depth and self.is_plain_network):
+            return self.base
+        return self._of(Network(depth, self.network.activation, sigma_w, sigma_b))
 
     def partials(self, depth: int, sigma_w: float, sigma_b: float, x: Array) -> Partials:
         """Return the member's matrix k(x, x) with its derivatives."""
         if self.is_plain_network:
-            return partials(self._network(depth, sigma_w, sigma_b), x, ntk=self.ntk)
-        kernel, no_sigmas = self.kernel(depth, sigma_w, sigma_b), np.empty((0, len(x), len(x)))
-        if isinstance(kernel, RBF):
-            value = kernel(x)
-            slope = value / kernel.length_scale**2
+            network = Network(depth, self.network.activation, sigma_w, sigma_b)
+            return partials(network, x, ntk=self._is_ntk)
+        no_sigmas = np.empty((0, len(x), len(x)))
+        if isinstance(self.base, RBF):
+            value = self.base(x)
+            slope = value / self.base.length_scale**2
             return Partials(x, x, value, slope, -slope, no_sigmas, no_sigmas)
-        return Partials(x, x, *_differences(kernel, x), no_sigmas, no_sigmas)
+        return Partials(x, x, *_differences(self.base, x), no_sigmas, no_sigmas)
 
     def for_searching(self) -> "Family":
         """Return a family that has nearly the same optimum, and may be much faster."""
-        if self.is_plain_network and isinstance(self.source.activation, tanh.Tanh | tanh.Sigmoid):
-            stand_in = _ErfLike(self.source.activation._scale)
-            return replace(self, source=Network(activation=stand_in))
+        if self.is_plain_network and isinstance(self.network.activation, tanh.Tanh | tanh.Sigmoid):
+            stand_in = _ErfLike(self.network.activation._scale)
+            return Family(self._of(replace(self.network, activation=stand_in)))
         return self
 
-    def _network(self, depth: int, sigma_w: float, sigma_b: float) -> Network:
-        return Network(depth, self.source.activation, sigma_w, sigma_b)
+    @property
+    def _is_ntk(self) -> bool:
+        return bool(self.base != self.network.kernel)
+
+    def _of(self, network: Network) -> Kernel:
+        return network.ntk if self._is_ntk else network.kernel
 
 
 @dataclass(frozen=True, repr=False)

@@ -12,6 +12,7 @@ from nngp_core.estimators import hyperparameters, rows, tuning, units
 from nngp_core.estimators.evidence import Evidence
 from nngp_core.estimators.family import Family
 from nngp_core.estimators.model import Model, Setting
+from nngp_core.estimators.tails import Compression, straightening_bend
 from nngp_core.estimators.warping import NO_WARP, TargetTransform
 from nngp_core.solvers.choice import Solver
 from nngp_core.typing import Array, Indices
@@ -50,20 +51,21 @@ def as_given(
 def tuned(given: Model, fixed: Collection[str], *, classes: bool) -> tuple[Model, Report]:
     """Return the model of the same data, with all but the `fixed` values tuned."""
     noise_is_fixed = "noise_variance" in fixed
+    if hyperparameters.may_warp(given.x, fixed):
+        given = replace(
+            given, compression=Compression.of(given.x, given.y[:, :0] if classes else given.y)
+        )
     model, y = _standardised(given, one_scale=classes or noise_is_fixed)
     varying = np.flatnonzero(model.y.any(axis=0))
     if not varying.size:
         return model, Report({}, 0, 0)
 
-    evidence = _evidence(model, model.y[:, varying], fixed, classes=classes)
+    evidence = _evidence(model, varying, fixed, classes=classes)
     depth, y_units = given.settings[0].depth, model.y_units
     if noise_is_fixed:
         noise_variance = (math.sqrt(given.noise_variance) / y_units.scale.max()) ** 2
         evidence = evidence.given_noise(noise_variance)
-    depths = (
-        {depth, *_DEPTHS} if given.family.is_plain_network and "depth" not in fixed else {depth}
-    )
-    found = tuning.tune(evidence, sorted(depths))
+    found = tuning.tune(evidence, [depth] if "depth" in fixed else _DEPTHS)
 
     values = found.comparison_rows * evidence.y.shape[1]
     in_units = values * float(np.log(y_units.scale[varying]).mean())
@@ -92,8 +94,9 @@ def tuned(given: Model, fixed: Collection[str], *, classes: bool) -> tuple[Model
 
 def _standardised(given: Model, *, one_scale: bool) -> tuple[Model, Array]:
     """Return the model with repeats merged and the data standardised, and its targets as given."""
-    kept, weights, position = rows.merge_repeats(given.x, given.y, given.weights)
-    x, y = given.x[kept], given.y[kept]
+    x = given.compression(given.x)
+    kept, weights, position = rows.merge_repeats(x, given.y, given.weights)
+    x, y = x[kept], given.y[kept]
     x_units, y_units = units.measure(x), units.measure(y)
     if one_scale:
         y_units.scale[:] = y_units.scale.max()
@@ -101,11 +104,21 @@ def _standardised(given: Model, *, one_scale: bool) -> tuple[Model, Array]:
     return replace(model, x=x_units.standardise(x), y=y_units.standardise(y)), y
 
 
-def _evidence(model: Model, y: Array, fixed: Collection[str], *, classes: bool) -> Evidence:
+def _rounded(columns: Array) -> Array:
+    """Drop the last digits, where a change of units leaves rounding that must not steer the search.
+
+    The lower half of a heavy-tailed column lives in those digits, and keeps more of them.
+    """
+    is_table = hyperparameters.may_warp(columns, ())
+    heavy = [bool(straightening_bend(column)) for column in columns.T] if is_table else False
+    return np.where(heavy, columns.round(12), columns.round(8))
+
+
+def _evidence(model: Model, varying: Indices, fixed: Collection[str], *, classes: bool) -> Evidence:
+    y = model.y[:, varying]
     if classes:  # Centred one-hot labels sum to 0, so one column is redundant.
         y = y @ helmert(y.shape[1]).T
-    # A change of units leaves rounding in the last digits, which must not steer the search.
-    x, y = model.x.round(8), y.round(8)
+    x, y = _rounded(model.x), _rounded(y)
     space = hyperparameters.space(model.family, x, y, model.groups, fixed, classes=classes)
     order = rows.shuffled(y, tuning.COMPARISON_ROWS)
     floor = _LEAST_LABEL_NOISE * y.var() if classes and space.free[space.scales].any() else 0.0

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nngp_core.estimators import warping
+from nngp_core.estimators import tails, warping
 from nngp_core.estimators.family import Family
 from nngp_core.kernels.rbf import RBF
 from nngp_core.typing import Array, Indices
@@ -29,7 +29,7 @@ _FEWEST_VALUES_TO_BEND = 5
 # as much as so many well-determined values.
 _GUESSED_SD, _GUESS_WEIGHT = 1.0, 2.0
 # Labels are not normal, and the evidence overrates any scale or bend that makes the fit a step.
-# So classes get no bends, and a narrow prior on the scales that is never revised.
+# So classes get no tuned bends, and a narrow prior on the scales that is never revised.
 _CLASS_SCALE_SD = 0.5
 
 
@@ -56,6 +56,7 @@ class Space:
     highest: Array
     free: NDArray[np.bool_]
     revisable: bool
+    straightening: Array  # for each bend of a heavy-tailed column, where it makes that normal
 
     @property
     def scales(self) -> slice:
@@ -97,7 +98,7 @@ class Space:
         for block in (self.scales, self.bends):
             if self.revisable and self.free[block].any():
                 determined = np.sum((1 - variance[block] / sd[block] ** 2)[self.free[block]])
-                squares = np.sum(point[block] ** 2) + _GUESS_WEIGHT * _GUESSED_SD**2
+                squares = np.sum((point - self.mean)[block] ** 2) + _GUESS_WEIGHT * _GUESSED_SD**2
                 sd[block] = math.sqrt(squares / (determined + _GUESS_WEIGHT))
         return replace(self, sd=sd)
 
@@ -107,16 +108,22 @@ def space(
 ) -> Space:
     """Return what can be tuned for this family and these data, but for what is `fixed`."""
     scaled = family.has_partials and x.ndim == 2 and "feature_scales" not in fixed
-    if scaled and x.shape[1] <= _MOST_SCALED_FEATURES:
-        bent = [index for index, column in enumerate(x.T) if not classes and _can_bend(column)]
+    if scaled and may_warp(x, fixed):
+        bent = [
+            index
+            for index, column in enumerate(x.T)
+            if (tails.straightening_bend(column) if classes else _can_bend(column))
+        ]
         varies = np.bincount(groups, np.ptp(x, axis=0)) > 0
     else:
         bent, groups, varies = [], np.zeros_like(groups), np.array([False])
         scaled &= not family.is_plain_network  # σ_w does much the same
     # Rows lie about √features apart, which a network's first layer allows for.
-    log_scale = 0.0
-    if scaled and isinstance(family.source, RBF):
-        log_scale = math.log(family.source.length_scale / math.sqrt(len(groups)))
+    log_scale = start = 0.0
+    if scaled and isinstance(family.base, RBF):
+        log_scale = math.log(family.base.length_scale / math.sqrt(len(groups)))
+        # The given length scale is the prior's centre, as far as it suits standardised features.
+        start = log_scale - float(np.clip(math.log(family.base.length_scale), -3, 3))
     bend_target = (
         y.shape[1] == 1
         and _can_bend(y[:, 0])
@@ -124,7 +131,7 @@ def space(
     )
 
     def sigma(name: str, sd: float, lowest: float) -> _Entry:
-        given = getattr(family.source, name) if family.is_plain_network else 1.0
+        given = getattr(family.network, name) if family.is_plain_network else 1.0
         mean, free = (
             math.log(np.clip(given, lowest, 100)),
             family.is_plain_network and name not in fixed,
@@ -137,12 +144,21 @@ def space(
         _bend(y[:, 0], sd=3.0) if bend_target else _Entry(0.0, 1.0, 0.0, 0.0, free=False),
         sigma("sigma_w", sd=1.0, lowest=0.03),
         sigma("sigma_b", sd=1.5, lowest=0.01),
-        _Entry(log_scale, 1.5, log_scale - 7, log_scale + 7, free=scaled),
+        _Entry(start, 1.5, log_scale - 7, log_scale + 7, free=scaled),
         *(_Entry(0.0, scale_sd, -9.0, 9.0, free) for free in varies & (varies.sum() > 1)),
-        *(_bend(x[:, index], _GUESSED_SD) for index in bent),
+        *(_bend(x[:, index], _GUESSED_SD)._replace(free=not classes) for index in bent),
     ]
     mean, sd, lowest, highest, free = np.array(entries, dtype=np.float64).T
-    return Space(groups, bent, mean, sd, lowest, highest, free > 0, revisable=not classes)
+    straightening = np.zeros(len(entries))
+    straightening[len(entries) - len(bent) :] = [tails.straightening_bend(x[:, i]) for i in bent]
+    straightening[TARGET_BEND] = tails.straightening_bend(y[:, 0])
+    straightening = np.clip(straightening, lowest, highest)
+    return Space(groups, bent, mean, sd, lowest, highest, free > 0, not classes, straightening)
+
+
+def may_warp(x: Array, fixed: Collection[str]) -> bool:
+    """Return whether the features may each be given a shape of their own."""
+    return x.ndim == 2 and x.shape[1] <= _MOST_SCALED_FEATURES and "feature_scales" not in fixed
 
 
 def _can_bend(column: Array) -> bool:

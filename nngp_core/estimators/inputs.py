@@ -3,8 +3,10 @@
 import datetime
 from typing import Any, TypeAlias
 
+import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn.utils.validation import check_array, check_X_y, validate_data
 
 from nngp_core import _checks
 from nngp_core._errors import Refusal
@@ -16,7 +18,36 @@ TimeColumns: TypeAlias = list[tuple[int, str]]
 _TIMES = (np.datetime64, np.timedelta64, datetime.date, datetime.timedelta)
 
 
-def require_table(X: Any) -> None:
+def for_fit(estimator: Any, X: Any, y: Any, **options: Any) -> tuple[Array, Any]:
+    """Return `X` and `y` checked, and leave a record of the columns in the estimator."""
+    _require_table(X)
+    numbers, estimator._time_columns = _count_time(X, None)
+    checked = check_X_y(numbers, y, dtype=np.float64, estimator=estimator, **options)
+    validate_data(estimator, X if _frame(X) is not None else checked[0], skip_check_array=True)
+    return checked  # type: ignore[no-any-return]
+
+
+def for_prediction(estimator: Any, X: Any, **options: Any) -> Array:
+    """Return `X` checked against that record."""
+    _require_table(X)
+    if is_frame := _frame(X) is not None:  # so that columns in another order are named as such
+        validate_data(estimator, X, reset=False, skip_check_array=True)
+    numbers, _ = _count_time(X, estimator._time_columns)
+    x: Array = check_array(
+        numbers, dtype=np.float64, input_name="X", estimator=estimator, **options
+    )
+    if not is_frame:
+        validate_data(estimator, x, reset=False, skip_check_array=True)
+    return x
+
+
+def _frame(X: Any) -> Any:
+    """Return a DataFrame of any library as one of narwhals, and None for anything else."""
+    frame = nw.from_native(X, eager_only=True, pass_through=True)
+    return frame if isinstance(frame, nw.DataFrame) else None
+
+
+def _require_table(X: Any) -> None:
     """Refuse a single row or column, and say how to make a table of it."""
     shape = getattr(X, "shape", None) or (
         np.asarray(X, dtype=object).shape if isinstance(X, list | tuple) else ()
@@ -30,25 +61,22 @@ def require_table(X: Any) -> None:
         raise Refusal(f"X must be a table, but it has shape {shape}. Reshape your data: {cure}")
 
 
-def count_time(X: Any, expected: TimeColumns | None = None) -> tuple[Any, TimeColumns]:
+def _count_time(X: Any, expected: TimeColumns | None) -> tuple[Any, TimeColumns]:
     """Return `X` with its dates and durations as numbers, and the unit that each column counts.
 
     With `expected`, the columns are converted to those units, whichever they are stored in.
     """
-    frame = hasattr(X, "iloc")
-    table: Any = np.asarray(X, dtype=object) if isinstance(X, list | tuple) else X
-    if not (frame or isinstance(X, np.ndarray | list | tuple)) or table.ndim != 2 or not len(table):
+    if (frame := _frame(X)) is not None:
+        names, columns = frame.columns, [column.to_numpy() for column in frame.iter_columns()]
+    elif isinstance(X, np.ndarray | list | tuple) and len(X):
+        rows_are_arrays = isinstance(X[0], np.ndarray) and X[0].dtype.kind in "mM"
+        table = np.asarray(X, dtype=None if rows_are_arrays or hasattr(X, "dtype") else object)
+        if table.ndim != 2:
+            return X, []
+        names, columns = range(table.shape[1]), list(table.T)
+    else:
         return X, []
-    kinds = [dtype.kind for dtype in table.dtypes] if frame else table.dtype.kind * table.shape[1]
-    if isinstance(X, list | tuple) and getattr(X[0], "dtype", table.dtype).kind in "mM":
-        return count_time(np.asarray(X), expected)
-    cells = table.iloc if frame else table
-    found = [
-        index
-        for index, kind in enumerate(kinds)
-        if kind in "mM" or (kind == "O" and isinstance(cells[0, index], _TIMES))
-    ]
-    names = list(table.columns) if frame else range(table.shape[1])
+    found = [i for i, c in enumerate(columns) if any(isinstance(cell, _TIMES) for cell in c[:1])]
     units = dict(expected or ())
     if expected is not None:
         for index in set(found) ^ {index for index in units if index < len(names)}:
@@ -56,14 +84,16 @@ def count_time(X: Any, expected: TimeColumns | None = None) -> tuple[Any, TimeCo
             raise Refusal(f"column {names[index]!r} of X holds {now}, but held {then} in training")
     if not found:
         return X, []
-    numbers = table.copy() if frame else table.astype(object)
     for index in found:
-        counts, units[index] = _counts(_times(cells[:, index]), units.get(index), names[index])
-        if frame:
-            numbers.isetitem(index, counts)
-        else:
-            numbers[:, index] = counts
-    return numbers, list(units.items())
+        times = _times(columns[index])
+        columns[index], units[index] = _counts(times, units.get(index), names[index])
+    return np.column_stack(columns), list(units.items())
+
+
+def allow_unrecorded_times(state: dict[str, Any]) -> None:
+    """Let a model of 0.2.0, which saw the dates of pandas' frames alone, take others as it did."""
+    if "feature_names_in_" in state and not state.get("_time_columns"):
+        state["_time_columns"] = None
 
 
 def sample_weights(sample_weight: ArrayLike | None, rows: int) -> Array:
@@ -78,10 +108,7 @@ def sample_weights(sample_weight: ArrayLike | None, rows: int) -> Array:
     return np.full(rows, weights)
 
 
-def _times(column: Any) -> NDArray[Any]:
-    if getattr(column.dtype, "tz", None):
-        column = column.dt.tz_convert(None)
-    times = np.asarray(column)
+def _times(times: NDArray[Any]) -> NDArray[Any]:
     if times.dtype.kind == "O":
         duration = isinstance(times[0], np.timedelta64 | datetime.timedelta)
         cells = [time if time == time else None for time in times]  # NumPy cannot read pandas' NaT

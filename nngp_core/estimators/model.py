@@ -10,11 +10,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from nngp_core import _checks, progress
 from nngp_core._errors import Refusal
 from nngp_core.estimators.family import Family
+from nngp_core.estimators.tails import NO_COMPRESSION, Compression
 from nngp_core.estimators.units import Units
 from nngp_core.estimators.warping import FeatureWarp, TargetTransform
 from nngp_core.gp.gaussian_process import GaussianProcess
@@ -55,6 +56,7 @@ class Model:
     position: Indices  # for each row that was given, the row of `x` that stands for it
     groups: Indices  # for each feature, the number of its group
     settings: list[Setting]
+    compression: Compression = NO_COMPRESSION  # of wild features, before `x_units`
 
     @cached_property
     def posteriors(self) -> list[Posterior]:
@@ -72,6 +74,15 @@ class Model:
     def noise_variance(self) -> float:
         """That of a new observation, standardised."""
         return float(np.mean([setting.noise_variance for setting in self.settings]))
+
+    @property
+    def is_wild(self) -> NDArray[np.bool_]:
+        """Whether each row has a feature that was compressed."""
+        columns, low, high, width = self.compression
+        if not columns:
+            return np.zeros(len(self.x), bool)
+        x = self.x_units.restore(self.warp.inverse(self.x))[:, columns]
+        return np.asarray(np.any(np.abs(x - np.clip(x, low, high)) > 1e-3 * width, axis=1))
 
     @property
     def log_slopes(self) -> Array:
@@ -110,7 +121,7 @@ class Model:
         """Return rows in the caller's units as `self.x` has them."""
         if x.shape[1:] != self.x.shape[1:]:
             raise Refusal(f"each input has shape {x.shape[1:]}, but {self.x.shape[1:]} in training")
-        return self.warp(self.x_units.standardise(x))
+        return self.warp(self.x_units.standardise(self.compression(x)))
 
     def means(self, x: Array) -> Array:
         """Return each setting's mean at prepared inputs: (settings, m, targets)."""
@@ -147,7 +158,7 @@ class Model:
         best = self.settings[0]
         kernel, (offset, scale) = self.family.kernel(*best[:3]), self.x_units
         if offset.any() or np.any(scale != 1) or np.any(best.scales != 1) or self.warp.columns:
-            return _Prepared(kernel, self.x_units, self.warp, best.scales)
+            return _Prepared(kernel, self.x_units, self.warp, best.scales, self.compression)
         return kernel
 
     @cached_property
@@ -158,7 +169,8 @@ class Model:
             y, (offset, scale) = self.y_units.restore(y)[:, 0], np.ravel(self.y_units).tolist()
         variances = best.noise_variance * scale**2, best.signal_variance * scale**2
         prior = GaussianProcess(self.kernel_in_units, *variances, prior_mean=offset)
-        return self._condition(prior, self.x_units.restore(self.warp.inverse(self.x)), y)
+        x = self.compression.inverse(self.x_units.restore(self.warp.inverse(self.x)))
+        return self._condition(prior, x, y)
 
     def _condition(self, prior: GaussianProcess, x: Array, y: Array) -> Posterior:
         noise = None if np.all(self.weights == 1) else prior.noise_variance / self.weights
@@ -181,6 +193,7 @@ class _Prepared(ComposableKernel):
     units: Units
     warp: FeatureWarp
     scales: Array
+    compression: Compression = NO_COMPRESSION
 
     def __call__(self, x: ArrayLike, x2: ArrayLike | None = None) -> Array:
         return self.kernel(self._prepare("x", x), None if x2 is None else self._prepare("x2", x2))
@@ -195,4 +208,4 @@ class _Prepared(ComposableKernel):
         x = _checks.inputs(name, x)
         if x.shape[-1] != len(self.scales):
             raise Refusal(f"{name} has {x.shape[-1]} features, but training had {len(self.scales)}")
-        return self.warp(self.units.standardise(x)) * self.scales
+        return self.warp(self.units.standardise(self.compression(x))) * self.scales

@@ -11,6 +11,7 @@ from sklearn.gaussian_process import kernels
 
 from nngp_core import _checks
 from nngp_core._errors import Refusal
+from nngp_core.estimators.nested import NestedParameters
 from nngp_core.kernels.base import Kernel
 from nngp_core.layers.base_network import BaseNetwork, require_network
 from nngp_core.layers.infinite import reverse_mode
@@ -24,7 +25,7 @@ _SIGMAS = ("sigma_b", "sigma_w")  # scikit-learn orders hyperparameters by name
 _STEP = 1e-5
 
 
-class NetworkKernel(kernels.Kernel):  # type: ignore[misc]
+class NetworkKernel(NestedParameters, kernels.Kernel):  # type: ignore[misc]
     """`network.kernel`, or with `ntk=True` `network.ntk`, as a scikit-learn `Kernel`.
 
     Its hyperparameters are `sigma_w` and `sigma_b`. For a `Network` they start at its own; for a

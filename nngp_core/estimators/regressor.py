@@ -24,8 +24,9 @@ class NNGPRegressor(MultiOutputMixin, RegressorMixin, NetworkEstimator):  # type
     """Gaussian-process regression with the kernel of an infinitely wide network.
 
     Args:
-        depth, activation, sigma_w, sigma_b: as for `Network`.
-        noise_variance: the variance of the noise on an observation.
+        depth, noise_variance: the number of hidden layers, and the variance of the noise on an
+            observation. One that is given is held. By default they are tuned, or else 1 and 0.01.
+        activation, sigma_w, sigma_b: as for `Network`. Tuning starts from the σs.
         tune: if True, standardise the data, and let the evidence choose the depth, σ_ω, σ_β, the
             noise and signal variance, a scale for each feature and a transform of the target.
             If False, use the data and the values exactly as given, with signal variance 1.
@@ -33,8 +34,8 @@ class NNGPRegressor(MultiOutputMixin, RegressorMixin, NetworkEstimator):  # type
         network: a `Sequential`, `Network` or `ConvNetwork` to use as it is, in place of the first
             four arguments. `X` may then hold sequences or images.
         kernel: "nngp", "ntk", or a kernel to use in place of a network.
-        fixed: the names of what tuning must leave as given: "depth", "sigma_w", "sigma_b",
-            "noise_variance", "feature_scales", "target_transform".
+        fixed: the names of what else tuning must leave as it is, such as "sigma_w", "sigma_b",
+            "feature_scales" and "target_transform".
         feature_groups: a label for each column. Columns with the same label share a scale.
 
     Attributes:

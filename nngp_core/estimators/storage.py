@@ -12,13 +12,14 @@ import numpy as np
 
 from nngp_core import _checks
 from nngp_core._errors import Refusal
-from nngp_core.estimators import fitting
+from nngp_core.estimators import fitting, inputs
 from nngp_core.estimators.family import ARGUMENTS, Family
 from nngp_core.estimators.model import Model, Setting
+from nngp_core.estimators.tails import Compression
 from nngp_core.estimators.units import Units
 from nngp_core.estimators.warping import FeatureWarp, TargetTransform
 
-FORMAT = 1
+FORMAT = 2
 
 _SHARED = (
     *ARGUMENTS,
@@ -30,6 +31,7 @@ _STORED = {"NNGPRegressor": _SHARED, "NNGPClassifier": (*_SHARED, "_sharpness", 
 
 def flatten(state: dict[str, Any]) -> dict[str, Any]:
     """Return an estimator's attributes with its `Model` as arrays, and without the posteriors."""
+    state = state | {"_format": FORMAT}
     if not (model := state.get("_model")):
         return state
     plain = {
@@ -39,6 +41,8 @@ def flatten(state: dict[str, Any]) -> dict[str, Any]:
         "y_units": np.array(model.y_units),
         "warped_columns": model.warp.columns,
         "warp": np.array(model.warp[1:]),
+        "compressed_columns": model.compression.columns,
+        "compression": np.array(model.compression[1:]),
         "transform": model.transform and list(astuple(model.transform)),
         "weights": None if np.all(model.weights == 1) else model.weights,
         "position": None if len(model.position) == len(model.x) else model.position,
@@ -48,9 +52,12 @@ def flatten(state: dict[str, Any]) -> dict[str, Any]:
 
 
 def rebuild(state: dict[str, Any]) -> dict[str, Any]:
-    """Undo `flatten`, or read the attributes that 0.1.0 had."""
+    """Undo `flatten`, whichever release did it."""
+    state = dict(state)
+    if state.pop("_format", 1) == 1:
+        _from_first_format(state)
     if state.get("_fitted"):
-        return _from_first_release(dict(state))
+        return _from_first_release(state)
     if not (plain := state.get("_model")):
         return state
     rows = len(plain["x"])
@@ -67,6 +74,9 @@ def rebuild(state: dict[str, Any]) -> dict[str, Any]:
         position=np.arange(rows) if plain["position"] is None else plain["position"],
         groups=state["_groups"],
         settings=[Setting(int(s[0]), *s[1:5].tolist(), s[5:]) for s in plain["settings"]],  # type: ignore[call-arg]
+        compression=Compression(
+            list(plain["compressed_columns"]), *np.array(plain["compression"], float)
+        ),
     )
     return state | {"_model": model}
 
@@ -85,7 +95,7 @@ def from_dict(kind: str, stored: Mapping[str, Any]) -> dict[str, Any]:
     """Return the attributes of the estimator that `to_dict` described."""
     if not isinstance(stored, Mapping) or stored.get("estimator") != kind:
         raise Refusal(f"this is not what {kind}.to_dict() returns")
-    if stored.get("format") != FORMAT:
+    if stored.get("format") not in range(1, FORMAT + 1):
         raise Refusal(f"the model has format {stored.get('format')!r}; upgrade to read it")
     try:
         state = {name: stored[name.lstrip("_")] for name in _STORED[kind]}
@@ -95,7 +105,7 @@ def from_dict(kind: str, stored: Mapping[str, Any]) -> dict[str, Any]:
             state["classes_"] = np.array(stored["classes_"])
         if "feature_names_in_" in stored:
             state["feature_names_in_"] = np.array(stored["feature_names_in_"], dtype=object)
-        state = rebuild(state | {"_model": _arrays(stored["model"])})
+        state = rebuild(state | {"_model": _arrays(stored["model"]), "_format": stored["format"]})
         _check(state)
     except (LookupError, TypeError, ValueError) as error:
         raise Refusal(f"the stored model is damaged ({type(error).__name__}: {error})") from error
@@ -136,6 +146,9 @@ def _check(state: dict[str, Any]) -> None:
         "warp": model.warp.bend.shape == (len(model.warp.columns),)
         and set(model.warp.columns) <= set(range(features))
         and bool(np.all(model.warp.span > 0) and np.all(model.warp.sd > 0)),
+        "compression": model.compression.width.shape == (len(model.compression.columns),)
+        and set(model.compression.columns) <= set(range(features))
+        and bool(np.isfinite(model.compression[1:]).all() and np.all(model.compression.width > 0)),
         "transform": not model.transform or bool(np.isfinite(model.log_slopes).all()),
         "weights": model.weights.shape == (rows,) and model.weights.min() > 0,
         "position": model.position.min() >= 0 and model.position.max() < rows,
@@ -143,6 +156,19 @@ def _check(state: dict[str, Any]) -> None:
     }
     for name in (name for name, holds in sound.items() if not holds):
         raise Refusal(f"{name} does not fit the rest")
+
+
+def _from_first_format(state: dict[str, Any]) -> None:
+    """Have a refit tune what it tuned then, when only `fixed` held a depth or a noise."""
+    fixed = state.get("fixed") or ()
+    for name, default in (("depth", 1), ("noise_variance", 0.01)):
+        if name not in fixed and (state["tune"] or state[name] == default):
+            state[name] = None
+    if state.get("network") is not None or not isinstance(state.get("kernel", ""), str):
+        state |= {"depth": None, "activation": "relu", "sigma_w": 1.0, "sigma_b": 0.5}  # unused
+    if state.get("_model"):
+        state["_model"] = state["_model"] | {"compressed_columns": [], "compression": [[]] * 3}
+    inputs.allow_unrecorded_times(state)
 
 
 def _from_first_release(state: dict[str, Any]) -> dict[str, Any]:

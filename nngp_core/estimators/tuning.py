@@ -8,6 +8,7 @@ always give the same answer.
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from nngp_core.estimators.hyperparameters import (
     SIGMA_B,
     SIGMA_W,
     TARGET_BEND,
+    Space,
 )
 from nngp_core.estimators.model import Setting
 from nngp_core.estimators.newton import Mode, climb
@@ -31,6 +33,8 @@ from nngp_core.typing import Array, Indices
 
 COMPARISON_ROWS = 500
 REFINEMENT_ROWS = 2000
+# Heavy-tailed columns are tried with and without a logarithm on so many rows; so many one by one.
+_GLANCE_ROWS, _MOST_SECOND_THOUGHTS = 250, 12
 
 # The depth at which the search starts; the others go on from there.
 _FIRST_DEPTH = 2
@@ -64,7 +68,9 @@ class Tuned(NamedTuple):
 @blas.single_threaded()
 def tune(exact: Evidence, depths: Sequence[int]) -> Tuned:
     """Tune on the data of `exact`, whose `rows` are all the rows, shuffled."""
-    few = replace(exact, family=exact.family.for_searching(), rows=exact.rows[:COMPARISON_ROWS])
+    depths = sorted(depths, key=lambda depth: (depth != _FIRST_DEPTH, depth))
+    exact = replace(exact, space=_straightened(_sample(exact, _GLANCE_ROWS), depths[0]))
+    few = _sample(exact, COMPARISON_ROWS)
     longer = len(exact.rows) > COMPARISON_ROWS
     compared = 0.4 if longer else 0.9
     with progress.part(0.0, compared):
@@ -98,10 +104,39 @@ def tune(exact: Evidence, depths: Sequence[int]) -> Tuned:
     )
 
 
+def _sample(exact: Evidence, count: int) -> Evidence:
+    return replace(exact, family=exact.family.for_searching(), rows=exact.rows[:count], matrices={})
+
+
+def _straightened(evidence: Evidence, depth: int) -> Space:
+    """Centre the prior of each heavy-tailed column on its logarithm, unless it does better plain.
+
+    From a straight line to a logarithm over many powers of ten is too far to climb.
+    """
+    space, heavy = evidence.space, np.flatnonzero(evidence.space.straightening)
+    if not heavy.size:
+        return space
+
+    def centred(entries: Indices) -> Space:
+        mean = space.mean.copy()
+        mean[entries] = space.straightening[entries]
+        return replace(space, mean=mean)
+
+    @cache
+    def height(*entries: int) -> float:
+        tried = replace(evidence, space=centred(np.array(entries, int)), matrices={})
+        trial = _best_start(tried, depth, tried.space.mean, _STARTS[1:2], _LOG_RATIOS[1:])
+        return tried.log_posterior(trial) if trial else -math.inf
+
+    kept = max(heavy, heavy[:0], key=lambda entries: height(*entries))
+    for entry in heavy[:_MOST_SECOND_THOUGHTS]:
+        kept = max(kept, np.setxor1d(kept, entry), key=lambda entries: height(*entries))
+    return centred(kept)
+
+
 def _compare(evidence: Evidence, depths: Sequence[int]) -> list[Mode]:
     """Return the mode at each depth that float64 can hold. The first one settles the warps."""
     modes: list[Mode] = []
-    depths = sorted(depths, key=lambda depth: (depth != _FIRST_DEPTH, depth))
     for depth in progress.steps(depths, [6, *np.sqrt(depths[1:])]):
         if not modes:
             if trial := _best_start(evidence, depth, evidence.space.mean, _STARTS, _LOG_RATIOS):
@@ -129,7 +164,7 @@ def _best_start(
     """Try `point`, and then each of `starts` in it, at every noise ratio."""
     space, entries = evidence.space, [SIGMA_W, SIGMA_B, COMMON_SCALE]
     points = np.tile(point, (1 + len(starts), 1))
-    starts = np.add(starts, [0, 0, space.mean[COMMON_SCALE]])
+    starts = np.add(starts, [0, 0, (space.lowest + space.highest)[COMMON_SCALE] / 2])
     points[1:, entries] = np.where(space.free[entries], starts, point[entries])
     log_ratios = np.clip(log_ratios, space.lowest[NOISE_RATIO], space.highest[NOISE_RATIO])
     trials = filter(
@@ -202,7 +237,7 @@ def _overlooks_detail(mode: Mode, every_row: Indices) -> bool:
 def _with_every_feature(mode: Mode, exact: Evidence) -> Mode:
     """Climb again from equal scales, and return the higher of the two modes."""
     evidence, point = replace(mode.evidence, space=exact.space), mode.trial.point.copy()
-    point[exact.space.scales] = point[exact.space.bends] = 0.0
+    point[exact.space.scales.start :] = exact.space.mean[exact.space.scales.start :]
     if trial := _best_start(evidence, mode.trial.depth, point, _STARTS[2:], _LOG_RATIOS[1:4]):
         again = _climb_freely(evidence, trial, steps=10, tolerance=_REFINED)
         return max(mode, again, key=lambda each: each.log_posterior)

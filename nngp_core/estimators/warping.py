@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 
 from nngp_core.typing import Array
 
-_LARGEST_BEND = 12.0
+_LARGEST_BEND = 28.0
 
 
 def warp(u: Array, bend: Array | float) -> Array:

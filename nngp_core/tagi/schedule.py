@@ -29,19 +29,30 @@ class Rows(NamedTuple):
     def take(self, which: Indices) -> "Rows":
         return Rows(self.x[which], self.y[which])
 
-    def misfit(self, belief: GaussianNetwork) -> tuple[float, float]:
-        """Return the mean squared residual, and the mean variance that the belief admits to."""
+    def misfit(self, belief: GaussianNetwork) -> tuple[Array, Array]:
+        """Return each row's squared residual, and the variance that the belief admits to there."""
         outputs = belief.predict(self.x)
-        return float(np.mean((outputs.mean - self.y) ** 2)), float(outputs.variance.mean())
+        return (outputs.mean - self.y) ** 2, outputs.variance
 
 
 class _Attempt(NamedTuple):
     """How a belief that has explored for `length` epochs does on held-out rows once settled."""
 
-    error: float
-    variance: float
+    squares: Array
+    variances: Array
     length: int
     explored: GaussianNetwork
+
+    @property
+    def noise(self) -> float:
+        """The likeliest noise variance, or more if that leaves the 95% band too few of the rows.
+
+        A mean of squares less a mean of variances would be ruled by the few rows that lie far out.
+        """
+        tried = self.squares.mean() * np.geomspace(1e-4, 2, 500) + _LEAST_NOISE
+        total = self.variances + tried
+        likeliest = tried[np.sum(np.log(total) + self.squares / total, axis=0).argmin()]
+        return float(max(likeliest, np.quantile(self.squares / 1.96**2 - self.variances, 0.95)))
 
 
 def train(
@@ -52,7 +63,7 @@ def train(
     def run(belief: GaussianNetwork, on: Rows, explore: int, settle: int) -> GaussianNetwork:
         for epoch in progress.steps(range(explore + settle)):
             some = on.take(rng.permutation(len(on.y))[:_MOST_FOR_RESIDUALS])
-            noise = max(progress.aside(some.misfit)(belief)[0], _LEAST_NOISE)
+            noise = max(progress.aside(some.misfit)(belief)[0].mean(), _LEAST_NOISE)
             belief = belief.fit(on.x, on.y, noise, batch_size=batch_size, rng=rng)
             belief = _half_forgotten(belief, start) if epoch < explore else belief
         return belief
@@ -67,12 +78,12 @@ def train(
             explored, done = run(explored, rest, length - done, 0), length
             settled = run(explored, rest, 0, 1 + length // 4)
             attempts.append(_Attempt(*held_out.misfit(settled), length, explored))
-            best = min(attempts, key=lambda attempt: attempt.error)
+            best = min(attempts, key=lambda attempt: attempt.squares.mean())
             if length >= _PATIENCE * best.length:
                 break
     with progress.part(0.8, 1.0):
         belief = run(best.explored, rows, best.length // 4, 1 + best.length // 4)
-    return belief, max(best.error - best.variance, best.error / 10, _LEAST_NOISE), best.length
+    return belief, best.noise, best.length
 
 
 def _half_forgotten(belief: GaussianNetwork, start: GaussianNetwork) -> GaussianNetwork:

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 from nngp_core import Refusal
 from nngp_core.estimators import NNGPClassifier, NNGPRegressor, units
+from nngp_core.tagi import TAGIRegressor
 
 RNG = np.random.default_rng(0)
 DAYS = np.datetime64("2024-01-01") + np.arange(20)[:, None]
@@ -29,6 +31,7 @@ def daily():
         list(DAYS.astype("datetime64[h]")),
         [[day] for day in DAYS.astype("datetime64[ns]")[:, 0]],
         DAYS.tolist(),
+        pd.DataFrame(DAYS.tolist()),
         pd.DataFrame(DAYS.astype("datetime64[us]")),
         pd.DataFrame({0: pd.to_datetime(DAYS[:, 0], utc=True).tz_convert("Asia/Tokyo")}),
     ],
@@ -36,6 +39,26 @@ def daily():
 def test_a_date_means_the_same_however_it_is_stored(daily, stored):
     assert daily.predict(stored) == pytest.approx(daily.predict(DAYS), abs=1e-8)
     assert daily.predict(stored)[10] == pytest.approx(10, abs=0.2)
+
+
+@pytest.mark.parametrize("model", [quick(), TAGIRegressor(depth=1, width=20)], ids=["NNGP", "TAGI"])
+def test_the_dates_of_any_dataframe_mean_the_same(model):
+    days = np.datetime64("2024-01-01") + np.arange(60)
+    table = pl.DataFrame(
+        {"day": days, "wait": (days - days[0]).astype("m8[ms]"), "n": np.arange(60) % 2}
+    )
+    expected = model.fit(table, np.arange(60)).predict(table)
+    assert expected[20] == pytest.approx(20, abs=0.5)
+    later = table.cast({"day": pl.Datetime("ns"), "wait": pl.Duration("us")})
+    zoned = later.with_columns(pl.col("day").dt.convert_time_zone("Asia/Tokyo"))
+    for other in (later, zoned, pd.DataFrame(later.to_dict(as_series=False))):
+        assert model.predict(other) == pytest.approx(expected)
+    with pytest.raises(Refusal, match="column 'day' of X holds numbers, but held dates"):
+        model.predict(table.cast({"day": pl.Int64}))
+    with pytest.raises(Refusal, match="column 'day' of X is NaT in row 0"):
+        model.predict(table.with_columns(pl.col("day").shift(1)))
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(table.select("n", "wait", "day"))
 
 
 def test_durations_may_stand_beside_numbers():

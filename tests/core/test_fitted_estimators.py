@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy import integrate, stats
+from sklearn.base import clone
+from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.model_selection import GridSearchCV
 
 from nngp_core import GaussianProcess, Network, Refusal
-from nngp_core.estimators import NNGPClassifier, NNGPRegressor
+from nngp_core.estimators import NetworkKernel, NNGPClassifier, NNGPRegressor
 from nngp_core.estimators.warping import TargetTransform
 from nngp_core.kernels import RBF
 from nngp_core.layers import Conv, Dense, Flatten, LayerNorm, Residual, Sequential
@@ -143,14 +145,48 @@ def test_fixed_values_stay_while_the_rest_are_tuned(noise_variance):
     assert model.feature_relevance_[0] > model.feature_relevance_[2]
 
 
-def test_a_grid_search_over_depth_is_told_when_it_has_no_say():
-    def scores(**options):
-        search = GridSearchCV(NNGPRegressor(**options), {"depth": [1, 16]}, cv=2, refit=False)
-        return search.fit(X[:30], Y[:30]).cv_results_["mean_test_score"]
+@pytest.mark.parametrize(
+    ("options", "grid"),
+    [
+        ({}, {"depth": [1, 16]}),
+        ({"depth": 1}, {"noise_variance": [0.01, 1.0]}),
+        ({"network": Network()}, {"network__depth": [1, 16]}),
+        ({"kernel": Network().ntk}, {"kernel__network__depth": [1, 16]}),
+        ({"kernel": RBF()}, {"kernel__length_scale": [0.1, 10]}),
+        ({"kernel": 2 * RBF(), "tune": False}, {"kernel__right__length_scale": [0.1, 10]}),
+    ],
+)
+def test_a_search_compares_different_models(options, grid):
+    search = GridSearchCV(NNGPRegressor(**options), grid, cv=2, error_score="raise")
+    assert np.ptp(search.fit(X[:30], Y[:30]).cv_results_["mean_test_score"]) > 1e-3
+    assert search.best_params_.items() <= search.best_estimator_.get_params().items()
 
-    with pytest.warns(UserWarning, match=r"overruled depth=16. Pass fixed=\['depth'\]"):
-        assert np.ptp(scores()) == 0
-    assert np.ptp(scores(fixed=["depth"])) > 1e-3
+
+def test_nested_parameters_replace_what_they_cannot_change():
+    network = Network(2, "erf")
+    model = NNGPClassifier().set_params(network__depth=5, network=network, network__sigma_b=0)
+    assert (clone(model).network, network.depth) == (Network(5, "erf", sigma_b=0), 2)
+    peer = GaussianProcessRegressor(2 * NetworkKernel(network))
+    assert clone(peer.set_params(kernel__k2__network__depth=3)).kernel.k2.network.depth == 3
+    with pytest.raises(ValueError, match="no parameter 'width'; it has depth, activation"):
+        model.set_params(network__width=3)
+    with pytest.raises(ValueError, match="none, so set network as a whole"):
+        NNGPRegressor(network=network.layers).set_params(network__depth=3)
+    with pytest.raises(Refusal, match=r"depth has no say .* network__depth"):
+        model.set_params(depth=3).fit(X, Y > 8)
+
+
+def test_a_network_and_its_kernel_are_one_model():
+    network = Network(2, "erf")
+    ways = ({"depth": 2, "activation": "erf"}, {"network": network}, {"kernel": network.kernel})
+    fixed = ["sigma_w", "sigma_b"]
+    first, *others = (NNGPRegressor(**way, fixed=fixed).fit(X[:30], Y[:30]) for way in ways)
+    assert all(np.array_equal(other.predict(NEW[:5]), first.predict(NEW[:5])) for other in others)
+
+
+def test_the_order_of_the_columns_moves_nothing(priced):
+    other = NNGPRegressor().fit(X[:, ::-1], PRICES).predict(NEW[:9, ::-1], return_std=True)
+    assert np.array(other) == pytest.approx(np.array(priced.predict(NEW[:9], True)), rel=1e-6)
 
 
 def test_a_dense_stack_gets_feature_scales():
@@ -198,11 +234,28 @@ def test_a_model_comes_back_from_plain_data(priced):
     assert again.classes_.tolist() == ["cheap", "dear"]
 
 
-def test_the_first_format_gives_the_answers_that_it_gave():
+@pytest.mark.parametrize("number", [1, 2])
+def test_each_format_gives_the_answers_that_it_gave(number):
+    path = STORED.with_name(f"estimators-{number}.json")
     for estimator, (stored, then) in zip(
-        (NNGPRegressor, NNGPClassifier), json.loads(STORED.read_text("utf-8")), strict=True
+        (NNGPRegressor, NNGPClassifier), json.loads(path.read_text("utf-8")), strict=True
     ):
-        assert answers(estimator.from_dict(stored)) == pytest.approx(np.array(then), rel=1e-6)
+        model = estimator.from_dict(stored)
+        assert answers(model) == pytest.approx(np.array(then), rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ({"depth": 1, "fixed": None}, (None, None)),
+        ({"depth": 3, "noise_variance": 0.5, "fixed": []}, (None, None)),
+        ({"depth": 3, "fixed": ["depth"]}, (3, None)),
+        ({"depth": 3, "noise_variance": 0.5, "fixed": None, "tune": False}, (3, 0.5)),
+    ],
+)
+def test_a_refit_of_the_first_format_tunes_what_was_tuned_then(then, now):
+    model = NNGPRegressor.from_dict(json.loads(STORED.read_text("utf-8"))[0][0] | then)
+    assert (model.depth, model.noise_variance) == now
 
 
 @pytest.mark.parametrize("name", ["x", "y", "x_units", "y_units", "warp", "transform", "settings"])

@@ -88,15 +88,11 @@ def test_the_fitted_attributes_describe_the_model_in_the_targets_units(tuned):
     assert max(tuned.evidence_by_depth_.values()) < expected + 0.1
 
 
-def test_the_given_depth_is_among_those_tried():
-    assert list(NNGPRegressor(3, fixed=[]).fit(*table(10)).evidence_by_depth_) == [
-        1,
-        2,
-        3,
-        4,
-        8,
-        16,
-    ]
+def test_a_given_depth_or_noise_is_held_and_by_default_both_are_tuned(tuned):
+    model = NNGPRegressor(3, noise_variance=0.7).fit(*table(10))
+    assert (model.depth_, list(model.evidence_by_depth_)) == (3, [3])
+    assert model.noise_variance_ == pytest.approx(0.7)
+    assert list(tuned.evidence_by_depth_) == [1, 2, 4, 8, 16]
 
 
 @pytest.mark.parametrize(

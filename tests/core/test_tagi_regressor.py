@@ -32,6 +32,26 @@ def test_it_finds_the_noise_and_its_bands_hold(noise):
     assert found.coverage == pytest.approx(0.95, abs=0.025)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_band_holds_on_skewed_features(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.lognormal(0, 2, (4000, 4))
+    y = np.log(x[:, :2]) @ [1, 0.5] + rng.normal(0, 0.3, 4000)
+    model = TAGIRegressor(width=20, max_epochs=16, random_state=seed).fit(x[:2000], y[:2000])
+    found = scores.regression(y[2000:], *model.predict(x[2000:], return_std=True))
+    assert 0.92 < found.coverage < 0.98
+    assert found.rmse < 0.36
+
+
+def test_a_wild_feature_is_tamed_unless_the_target_follows_it():
+    x, y = table(500, 0.3, seed=0)
+    wild = np.vstack([[1e8, 0, 0], x[1:]])
+    clean, spoilt = (TAGIRegressor(**SMALL).fit(each, y).score(x, y) for each in (x, wild))
+    assert spoilt > 0.9 * clean
+    skewed = np.exp(3 * x)
+    assert TAGIRegressor(**SMALL).fit(skewed, skewed[:, 0]).score(skewed, skewed[:, 0]) > 0.99
+
+
 def test_units_change_nothing():
     x, y = table(100, 0.3, seed=0)
     mean, sd = TAGIRegressor(**SMALL).fit(x, y).predict(x, return_std=True)

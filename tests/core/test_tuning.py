@@ -34,7 +34,7 @@ def noise_sd(x, y, **options):
 
 
 def test_the_evidence_is_the_normal_density_at_the_best_signal_variance():
-    evidence, point = evidence_of(Family(Network(activation="tanh")), targets=3)
+    evidence, point = evidence_of(Family(Network(activation="tanh").kernel), targets=3)
     trial = evidence.at(2, point)
     kernel = Network(2, "tanh", *np.exp(point[2:4])).kernel(evidence.inputs(point, slice(None)))
     matrix = kernel / kernel.diagonal().mean() + np.diag(np.exp(point[0]) / evidence.weights)
@@ -48,7 +48,7 @@ def test_the_evidence_is_the_normal_density_at_the_best_signal_variance():
 
 @pytest.mark.parametrize(("targets", "noise_variance"), [(1, None), (5, None), (1, 0.1)])
 @pytest.mark.parametrize(
-    "family", [Family(Network()), Family(Network(activation="erf"), ntk=True), Family(RBF())]
+    "family", [Family(Network().kernel), Family(Network(activation="erf").ntk), Family(RBF())]
 )
 def test_the_gradient_is_the_slope_of_the_evidence(family, targets, noise_variance):
     evidence, point = evidence_of(family, targets, noise_variance)
@@ -77,12 +77,12 @@ def test_the_depth_that_drew_the_data_wins():
     noise = np.random.default_rng(2).normal(0, 0.05, 150)
     y = GaussianProcess(Network(8, "erf", 2.5, 0.3).kernel).sample(x, rng=1)[0] + noise
     fixed = ["sigma_w", "sigma_b", "feature_scales"]
-    assert NNGPRegressor(1, "erf", 2.5, 0.3, fixed=fixed).fit(x, y).depth_ == 8
+    assert NNGPRegressor(None, "erf", 2.5, 0.3, fixed=fixed).fit(x, y).depth_ == 8
 
 
 def test_a_depth_that_overflows_is_left_out():
-    model = NNGPRegressor(400, sigma_w=50, fixed=["sigma_w"]).fit(*table(20))
-    assert list(model.evidence_by_depth_) == [1, 2, 4, 8, 16]
+    model = NNGPRegressor(sigma_w=1e12, fixed=["sigma_w"]).fit(*table(20))
+    assert list(model.evidence_by_depth_) == [1, 2, 4, 8]
 
 
 @pytest.fixture
