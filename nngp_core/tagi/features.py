@@ -7,7 +7,7 @@ from nngp_core.estimators.tails import Compression
 from nngp_core.estimators.warping import FeatureWarp
 from nngp_core.typing import Array
 
-# A heavy-tailed feature gets no logarithm if that leaves at most this part of a linear fit's squared error.
+# A heavy tail gets no logarithm if a linear fit then has at most this part of the squared error.
 _CLEARLY_BETTER = 0.9
 _MOST_ROWS = 5000
 
