@@ -15,6 +15,7 @@ from nngp_core.layers import (
 )
 from nngp_core.layers.infinite import reverse_mode
 from nngp_core.tagi import GaussianNetwork
+from nngp_core.training import train_adam
 
 rng = np.random.default_rng(0)
 line, images = np.linspace(-3, 3, 9), rng.normal(size=(3, 4, 4, 1))
@@ -45,6 +46,7 @@ for name in ACTIVATIONS:
 
 reverse_mode.partials(Network(), line, ntk=True)
 
+train_adam(Network(), line, line, width=2, rng=rng, steps=1)
 finite_posterior(Network(), line, line, 1.0, width=2, rng=rng, runs=4, particles=16)
 belief = GaussianNetwork.from_prior(Network(), rng=rng)
 belief.update(line, line).predict(line)

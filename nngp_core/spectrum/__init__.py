@@ -1,4 +1,4 @@
-"""A kernel's eigenvalues on the circle, and the learning curve that follows from them."""
+"""A kernel's eigenvalues on a circle or a sphere, and the test errors that follow from them."""
 
 from nngp_core.spectrum.eigenvalues import circle, circle_spectrum
 from nngp_core.spectrum.learning import (
@@ -7,12 +7,22 @@ from nngp_core.spectrum.learning import (
     learning_curve,
     sampled_learning_curve,
 )
+from nngp_core.spectrum.random_features import (
+    FeatureCurve,
+    SampledFeatureCurve,
+    random_feature_curve,
+    sampled_random_feature_curve,
+)
 
 __all__ = [
+    "FeatureCurve",
     "LearningCurve",
+    "SampledFeatureCurve",
     "SampledLearningCurve",
     "circle",
     "circle_spectrum",
     "learning_curve",
+    "random_feature_curve",
     "sampled_learning_curve",
+    "sampled_random_feature_curve",
 ]

@@ -50,8 +50,10 @@ def profile(kernel: Kernel, steps: int) -> Array:
     if not callable(kernel):
         raise TypeError(f"kernel must be a kernel, such as network.kernel, not {kernel!r}")
     angles = np.linspace(0, math.pi, steps + 1)
-    values: Array = kernel(circle([0.0]), circle(angles))[0]
-    some = slice(None, None, 1 + steps // 8)
+    points = circle(angles)
+    points[-1] = -points[0]  # sin π is not quite 0, and a chaotic network would tell.
+    values: Array = kernel(points[:1], points)[0]
+    some = slice(None, -1, 1 + steps // 8)
     turned = progress.aside(kernel)(circle([1.0]), circle(1.0 - angles[some]))[0]
     if np.abs(turned - values[some]).max() > _ASYMMETRY * values[0]:
         raise Refusal(

@@ -62,7 +62,7 @@ def learning_curve(
         raise Refusal(
             f"amplitudes has {len(target)} frequencies but eigenvalues only {len(spectrum)}"
         )
-    counts, noise = _sizes(sizes), _noise(noise_variance)
+    counts, noise = example_counts(sizes), _noise(noise_variance)
     waves = np.where(np.arange(len(spectrum)) == 0, 1.0, 2.0)  # A cosine and a sine.
     errors, learnt = [], []
     for n in counts:
@@ -88,7 +88,11 @@ def sampled_learning_curve(
 
     Within a trial a larger training set extends the smaller ones, so only the largest costs time.
     """
-    target, counts, noise = _series("amplitudes", amplitudes), _sizes(sizes), _noise(noise_variance)
+    target, counts, noise = (
+        _series("amplitudes", amplitudes),
+        example_counts(sizes),
+        _noise(noise_variance),
+    )
     trials, generator = _checks.count("trials", trials, minimum=2), _checks.generator(rng)
     if len(target) > _PLACES // 4:
         raise Refusal(f"amplitudes has {len(target):,} frequencies; the limit is {_PLACES // 4:,}")
@@ -147,7 +151,8 @@ def _series(name: str, value: ArrayLike) -> Array:
     return array
 
 
-def _sizes(value: ArrayLike) -> list[int]:
+def example_counts(value: ArrayLike) -> list[int]:
+    """Return the argument `sizes`."""
     sizes = np.asarray(value)
     if sizes.ndim != 1 or not sizes.size:
         raise Refusal(f"sizes must be a list of numbers of examples, not of shape {sizes.shape}")

@@ -7,7 +7,7 @@ decay, and its learning rate is chosen on examples that are held back.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 import numpy as np
@@ -16,16 +16,18 @@ from numpy.typing import ArrayLike
 from nngp_core import _checks, progress
 from nngp_core._errors import OutOfRangeError, Refusal
 from nngp_core._runtime import memory
+from nngp_core._runtime.compilation import compiled
 from nngp_core._runtime.cutting import spans
 from nngp_core.layers.base_network import BaseNetwork, require_network
 from nngp_core.layers.finite import passes
 from nngp_core.layers.finite.parameters import Affine, Slot
+from nngp_core.layers.layer import Signal
 from nngp_core.typing import Array, Indices, Seed
 
 _BATCH = 64
 # A layer's learning rate is one of these over √fan-in.
 _RATES = (0.02, 0.07, 0.25)
-# Each rate is tried for a sixth of the steps, with the last fifth of the examples held back.
+# Each rate is tried for a sixth of the steps, with a random fifth of the examples held back.
 _TRIAL_PART, _HELD_BACK_PART = 6, 5
 _WEIGHT_DECAY = 0.1
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.99, 1e-8
@@ -73,36 +75,60 @@ class TrainedNetwork:
             for gradient in (units.mT @ sensitivity, sensitivity.sum(axis=1, keepdims=True))
         ]
 
-    @np.errstate(over="ignore", invalid="ignore")
     def _descend(self, x: Array, y: Array, rate: float, steps: int) -> None:
-        """Take Adam's steps, at a rate that warms up and then falls to 0."""
+        """Train at a rate that warms up and then falls to 0."""
+        done = np.arange(steps)
+        schedule = rate * np.minimum(10 * (done + 1) / steps, 1.0) * (1 - done / steps)
+        factors = [affine.slot.fan_in**-0.5 for affine in self._model.affines]
+        self._adam(x, y, schedule.tolist(), [(factor, factor) for factor in factors], _WEIGHT_DECAY)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def _adam(
+        self,
+        x: Array,
+        y: Array,
+        rates: Sequence[float],
+        factors: Sequence[tuple[float, float]],
+        decay: float = 0.0,
+    ) -> None:
+        """Take a step at each of the rates, times each map's factors for its weights and biases."""
         state = [
-            (values, np.zeros_like(values), np.zeros_like(values), math.sqrt(affine.slot.fan_in))
-            for affine in self._model.affines
-            for values in (affine.weights, affine.biases)
+            (values.reshape(-1), np.zeros((2, values.size), values.dtype), factor)
+            for affine, pair in zip(self._model.affines, factors, strict=True)
+            for values, factor in zip((affine.weights, affine.biases), pair, strict=True)
         ]
-        for step, batch in zip(range(1, steps + 1), self._batches(len(x)), strict=False):
-            schedule = min(10 * step / steps, 1.0) * (1 - (step - 1) / steps)
+        for (step, rate), batch in zip(enumerate(rates, 1), self._batches(len(x)), strict=False):
             # The two moving averages are kept as plain sums; these are the sums of their weights.
             mean_weight, square_weight = ((1 - b**step) / (1 - b) for b in (_BETA_1, _BETA_2))
-            size = rate * schedule * math.sqrt(square_weight) / mean_weight
+            size = rate * math.sqrt(square_weight) / mean_weight
             gradients = self._gradients(x[batch], y[batch])
-            for work, (values, mean, square, root_fan_in) in zip(gradients, state, strict=True):
-                mean *= _BETA_1
-                mean += work
-                square *= _BETA_2
-                square += np.square(work, out=work)
-                np.sqrt(square, out=work)
-                work += _EPSILON
-                np.divide(mean, work, out=work)
-                work *= size / root_fan_in
-                values *= 1 - _WEIGHT_DECAY * rate * schedule
-                values -= work
-            progress.report(step / steps)
+            for gradient, (values, (mean, square), factor) in zip(gradients, state, strict=True):
+                if factor:
+                    _update(values, mean, square, gradient.ravel(), size * factor, 1 - decay * rate)
+            progress.report(step / len(rates))
 
     def _batches(self, n: int) -> Iterator[Indices]:
         while True:
             yield from np.array_split(self._generator.permutation(n), max(n // _BATCH, 1))
+
+
+@compiled
+def _update(
+    values: Array, mean: Array, square: Array, gradient: Array, size: float, kept: float
+) -> None:
+    single = np.float32
+    for i in range(len(values)):
+        mean[i] = single(_BETA_1) * mean[i] + gradient[i]
+        square[i] = single(_BETA_2) * square[i] + gradient[i] * gradient[i]
+        step = single(size) * mean[i] / (np.sqrt(square[i]) + single(_EPSILON))
+        values[i] = single(kept) * values[i] - step
+
+
+def require_memory(signal: Signal, width: int, kept: int = 0) -> None:
+    """Raise unless a network of this width can be trained while so many others are `kept`."""
+    weights = width * sum(matrix.fan_in(width) for matrix in signal.matrices[:-1])
+    size = 4 * ((6 + kept) * weights + 2 * passes.values_kept(signal, 2 * _BATCH, width))
+    memory.require(size, f"training a network of width {width:,}", "lower width")
 
 
 def train_adam(
@@ -116,7 +142,7 @@ def train_adam(
     """Return one network of this `width`, trained on (x, y) for so many `steps` of 64 examples.
 
     The hidden layers start as a draw from the prior, and the output layer at 0. Three learning
-    rates are first tried briefly, and judged on the last fifth of the rows: shuffle sorted data.
+    rates are first tried briefly, and judged on a random fifth of the rows.
     """
     require_network(network)
     _, signal, x = network._finite_stack(x)
@@ -124,13 +150,12 @@ def train_adam(
     width, steps = _checks.count("width", width), _checks.count("steps", steps)
     if len(x) < 2:
         raise Refusal("x has one row, but choosing a learning rate needs at least two")
-    weights = width * sum(matrix.fan_in(width) for matrix in signal.matrices[:-1])
-    size = 4 * (6 * weights + 2 * passes.values_kept(signal, 2 * _BATCH, width))
-    memory.require(size, f"training a network of width {width:,}", "lower width")
+    require_memory(signal, width)
     generator = _checks.generator(rng)
     # Every trial starts from the same network, and sees the same batches.
     seed = rng if isinstance(rng, int) else int(generator.integers(2**63))
-    held, trial_steps = max(len(x) // _HELD_BACK_PART, 1), max(steps // _TRIAL_PART, 1)
+    held, seen = np.split(generator.permutation(len(x)), [max(len(x) // _HELD_BACK_PART, 1)])
+    trial_steps = max(steps // _TRIAL_PART, 1)
 
     errors: list[float] = []
     for rate in progress.steps([*_RATES, None], [trial_steps] * len(_RATES) + [steps]):
@@ -138,6 +163,6 @@ def train_adam(
         if rate is None:
             model._descend(x, y, _RATES[int(np.argmin(errors))], steps)
         else:
-            model._descend(x[:-held], y[:-held], rate, trial_steps)
-            errors.append(float(np.mean((model(x[-held:]) - y[-held:]) ** 2)))
+            model._descend(x[seen], y[seen], rate, trial_steps)
+            errors.append(float(np.mean((model(x[held]) - y[held]) ** 2)))
     return model

@@ -48,7 +48,7 @@ class TwinTrainer(Trainer):
         at_new = self._networks(x_new)
         self._ntk = self._own_ntk()
         self._ntk_to_new = tangent_kernel(jacobians(at_new), jacobians(self._evaluation))
-        self._start_outputs = at_new.outputs
+        self._start_outputs = self._predict(x_new)
         self._start_weights = [affine.weights.copy() for affine in self._networks.affines]
         # Both are (networks, outputs × n, 1). A twin has moved by θ − θ₀ = −∇f₀(x)ᵀ `_steps_sum`.
         self._twin_residual = self._residual.mT.reshape(self._count, -1, 1).copy()

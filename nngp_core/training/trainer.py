@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Iterator
 
@@ -27,6 +28,9 @@ _PAIR = (3.6, 1.0)
 _UNITS_FOR_PAIRS, _FEWEST_UNITS_FOR_PAIRS = 12, 60
 # The fastest mode is measured again each time the clock has advanced by this factor.
 _STALE = 1.25
+# Training that moves the weights by less than this is lazy to six digits, and any lazier would
+# be lost in their rounding.
+_LEAST_MOVE = 1e-6
 
 # `require_finite` refuses what has overflowed.
 _quietly = np.errstate(over="ignore", invalid="ignore")
@@ -39,6 +43,9 @@ class Trainer:
     time so far, which keeps each mode of the error within 0.14 × relative_step of the continuous
     flow, as a fraction of its size at the start. Training ends when every loss has fallen to
     `tolerance` times what it was. If `y` has several columns, each network has as many outputs.
+
+    With a `richness` γ₀, a network F of width D predicts f = (F − F at the start) / (γ₀ √D), and
+    its learning rate is γ₀² D for each unit of time.
 
     >>> from nngp_core import Network
     >>> trainer = Trainer(Network(), [-1.0, 1.0], [0.0, 2.0], width=64, networks=2, rng=0)
@@ -54,6 +61,11 @@ class Trainer:
     #: (networks,): the mean over the examples of ½ ‖f(x) − y‖².
     loss: Array
 
+    # With a richness: the networks as they began, their outputs on x, and γ₀ √D.
+    _start: passes.FiniteNetworks | None = None
+    _offset: Array | float = 0.0
+    _divisor = 1.0
+
     @_quietly
     def __init__(
         self,
@@ -66,6 +78,7 @@ class Trainer:
         *,
         relative_step: float = 0.04,
         tolerance: float = 1e-20,
+        richness: float | None = None,
     ) -> None:
         require_network(network)
         layers, self._signal, self._x = network._finite_stack(x)
@@ -83,7 +96,7 @@ class Trainer:
         # The output layer is narrow, and drawing the largest layer takes its room twice.
         fans = [matrix.fan_in(width) for matrix in self._signal.matrices]
         weights = width * (sum(fans[:-1]) + max(fans[:-1], default=0))
-        self._require_memory(n, weights + 4 * n * n)
+        self._require_memory(n, weights * (1 if richness is None else 2) + 4 * n * n)
 
         generator = _checks.generator(rng)
         self._networks = passes.FiniteNetworks(
@@ -95,6 +108,8 @@ class Trainer:
         self.time, self.steps = 0.0, 0
         self._wide = width >= max(_UNITS_FOR_PAIRS * n, _FEWEST_UNITS_FOR_PAIRS)
         self._evaluate()
+        if richness is not None:
+            self._centre(_checks.non_negative("richness", richness))
         self._floor = _checks.non_negative("tolerance", tolerance) * self.loss
         self._measure()
 
@@ -118,7 +133,14 @@ class Trainer:
         """Return the outputs now: (networks, m), or (networks, m, outputs) if there are several."""
         x = self._network._more_inputs("x_new", x, self._x)
         self._require_memory(len(x), 0)
-        return self._as_given(require_finite(self._networks(x).outputs))
+        return self._as_given(require_finite(self._predict(x)))
+
+    def parameters(self) -> list[tuple[Array, Array]]:
+        """Return each layer's W and b, in the order of use, such that it computes h W + b.
+
+        They are copies, of the shapes (networks, fan-in, fan-out) and (networks, fan-out).
+        """
+        return [(one.weights.copy(), one.biases[:, 0].copy()) for one in self._networks.affines]
 
     def through(self, time: ArrayLike, max_steps: int = 10_000) -> Iterator[float]:
         """Train to each time and yield it; an earlier one, once `max_steps` in all have run out.
@@ -133,6 +155,18 @@ class Trainer:
                 progress.report(min((self.steps - first) / max(expected, 1.0), 1.0))
             yield until if self.settled else self.time
         progress.report(1.0)
+
+    def _centre(self, richness: float) -> None:
+        """Subtract the networks' first function from now on, and divide the rest by γ₀ √D."""
+        self._start, self._offset = copy.deepcopy(self._networks), self._evaluation.outputs
+        scale = float(np.abs(self._offset).max())
+        self._divisor = resolvable(richness * math.sqrt(self._width), self._y, scale)
+        self._wide = False  # The loss is far from quadratic at any width.
+        self._evaluate()
+
+    def _predict(self, x: Array) -> Array:
+        start = 0.0 if self._start is None else self._start(x).outputs
+        return (self._networks(x).outputs - start) / self._divisor
 
     def _as_given(self, outputs: Array) -> Array:
         return outputs[..., 0] if self._one_output else outputs
@@ -157,7 +191,7 @@ class Trainer:
             self._measure()
 
     def _step(self, rate: float) -> None:
-        seed = rate / len(self._y) * self._residual
+        seed = rate * self._divisor / len(self._y) * self._residual
         for affine, units, sensitivity in self._evaluation.gradients(seed):
             # A map holds its parameters times their standard deviations, so these come in twice.
             affine.weights -= units.mT @ (affine.slot.weight_sd**2 * sensitivity)
@@ -167,7 +201,7 @@ class Trainer:
 
     def _evaluate(self) -> None:
         self._evaluation = self._networks(self._x)
-        self._residual = self._evaluation.outputs - self._y
+        self._residual = (self._evaluation.outputs - self._offset) / self._divisor - self._y
         self.loss = half_mean_square(self._residual)
 
     def _measure(self) -> None:
@@ -180,6 +214,11 @@ class Trainer:
             derivatives = [jacobian.summed() for jacobian in jacobians(self._evaluation, mode)]
             ntk = require_finite(tangent_kernel(derivatives, derivatives))
         fastest = float(np.linalg.eigvalsh(ntk).max()) / len(self._y)
+        if self._start is not None:
+            # A unit's parameters, of size 1, move at up to γ₀ √(2 loss × fastest). If that is the
+            # higher rate, it is the one at which the tangent kernel itself changes.
+            speed = self._divisor * math.sqrt(2 * self.loss.max() * max(fastest, 0) / self._width)
+            fastest = max(fastest, speed)
         self._time_constant = 1 / fastest if fastest > 0 else math.inf
         self._measured = self.time
 
@@ -190,6 +229,12 @@ def increasing_times(time: ArrayLike) -> Array:
     if times.ndim != 1 or not times.size or (times[1:] < times[:-1]).any():
         raise Refusal("time must be a number or a list of numbers in increasing order")
     return times
+
+
+def resolvable(richness: float, y: Array, scale: float) -> float:
+    """Return the richness, or the least that float64 resolves in outputs of this `scale`."""
+    largest = float(np.abs(y).max())
+    return max(richness, _LEAST_MOVE * scale / largest) if largest and scale else richness or 1.0
 
 
 def half_mean_square(residual: Array) -> Array:

@@ -42,6 +42,19 @@ def test_a_frequency_without_an_eigenvalue_is_never_learnt():
     assert curve.test_error == pytest.approx([0.5], rel=1e-4)
 
 
+@pytest.mark.parametrize("name", ["tanh", "erf", "sin", "sign"])
+def test_a_deep_odd_network_without_biases_has_no_even_waves(name):
+    spectrum = circle_spectrum(Network(10, name, 3.0, 0.0).kernel, 64)
+    assert spectrum[::2].max() < 1e-9 * spectrum.max()
+
+
+def test_a_kernel_that_is_constant_learns_the_constant_alone():
+    kernel = Network(sigma_w=0.0).kernel
+    predicted = learning_curve(circle_spectrum(kernel), [1, 2], [200]).test_error
+    measured = sampled_learning_curve(kernel, [1, 2], [200], rng=0).test_error
+    assert predicted == pytest.approx(measured, rel=0.01)
+
+
 def test_a_kernel_that_is_zero_leaves_the_whole_target():
     spectrum = circle_spectrum(Network(sigma_w=0.0, sigma_b=0.0).kernel)
     assert learning_curve(spectrum, [1, 2], [5]).test_error == pytest.approx([3.0])

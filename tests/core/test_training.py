@@ -9,6 +9,7 @@ from scipy.linalg import expm
 from nngp_core import ConvNetwork, GaussianProcess, Network
 from nngp_core.layers import Conv, Dense, GlobalAveragePool, Residual, Sequential
 from nngp_core.training import (
+    TrainedNetwork,
     Trainer,
     finite_kernels,
     gradient_descent,
@@ -166,6 +167,40 @@ def test_descent_for_ever_ends_on_the_data_or_says_how_far_it_got():
     cut = gradient_descent(NET, X, Y, X, [0, 1e3, 1e4], width=32, networks=2, rng=0, max_steps=20)
     assert cut.outputs.shape == (2, 2, 4)
     assert 0 == cut.time[0] < cut.time[1] < 1e3
+
+
+def test_a_time_that_is_not_reached_is_refused_unless_the_steps_were_limited(monkeypatch):
+    monkeypatch.setattr("nngp_core.training.descent._MOST_STEPS", 20)
+    with pytest.raises(ValueError, match=r"20 steps reach only time 0\.\d+ of 1000.*max_steps"):
+        gradient_descent(NET, X, Y, X, [0, 1e3], width=32, networks=2, rng=0)
+
+
+def test_adam_chooses_its_rate_on_rows_from_all_over_sorted_data(monkeypatch):
+    x, trained_on = np.linspace(-2, 2, 200), []
+    monkeypatch.setattr(TrainedNetwork, "_descend", lambda _, x, *rest: trained_on.append(x))
+    train_adam(Network(), x, x, width=4, rng=0)
+    held = np.setdiff1d(x, trained_on[0])
+    assert len(held) == 40
+    assert np.histogram(held, 4, (-2, 2))[0].min() >= 4
+
+
+@pytest.mark.parametrize("name", ["relu", "tanh", "gelu", "abs"])
+@pytest.mark.parametrize(("sigma_w", "sigma_b"), [(1.3, 0.0), (0.0, 0.5), (0.0, 0.0)])
+def test_deep_networks_follow_the_flow_at_equal_opposite_parallel_and_zero_inputs(
+    name, sigma_w, sigma_b
+):
+    net, x = Network(2, name, sigma_w, sigma_b), np.outer([1, 1, -1, 0.5, 0], [0.8, -1.1])
+    y, count = [0.5, -1.0, 0.3, 1.2, 0.4], 24
+    flow = gradient_flow(net, x, y, x, [1.0, math.inf])
+    real = gradient_descent(net, x, y, x, 1.0, 96, count, rng=0).outputs[0]
+    assert np.all(
+        np.abs(real.mean(0) - flow.mean[0]) < 4 * np.sqrt(flow.variance[0] / count) + 0.02
+    )
+    tangent = net.ntk(x)
+    least_squares = tangent @ np.linalg.pinv(tangent, rtol=1e-10) @ y
+    assert flow.mean[1] == pytest.approx(least_squares, abs=1e-6)
+    own = finite_kernels(net, x, 4096, 4, rng=0)
+    assert own.ntk.mean(axis=0) == pytest.approx(tangent, abs=0.08 * tangent.max())
 
 
 def test_a_convolutional_residual_network_with_two_outputs_moves_along_the_ntk():
