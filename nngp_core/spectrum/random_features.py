@@ -127,7 +127,8 @@ def _predict(problem: _Problem, spectrum: Harmonics, power: Array) -> tuple[Arra
 
     def shortfall(kappa: Array) -> Array:
         held = shrinkage(kappa) * eigenvalues + bias
-        return n - total(held / (held + kappa)) - ridge / kappa
+        result: Array = n - total(held / (held + kappa)) - ridge / kappa
+        return result
 
     kappa = _root(shortfall, ridge / n + 0 * k, (ridge + variance) / n)
     shrunk = shrinkage(kappa) * eigenvalues
