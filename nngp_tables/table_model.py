@@ -4,15 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeAlias
 
 import pandas as pd
+from narwhals.typing import IntoFrame
 
 from nngp_tables.learning import model, pose, prediction, saved
-from nngp_tables.reading import Hints, Table, from_frame, read_file
+from nngp_tables.reading import Form, Hints, Table, from_frame, read_file, to_pandas
 from nngp_tables.writing import write_whole
 
-Source = pd.DataFrame | str | PathLike[str]
+Source: TypeAlias = "pd.DataFrame | IntoFrame | str | PathLike[str]"
 
 # By the names that pandas gives them.
 _LABEL_TYPES: dict[str, Callable[[str], object]] = {
@@ -26,7 +27,8 @@ _LABEL_TYPES: dict[str, Callable[[str], object]] = {
 class TableModel:
     """A tuned NNGP that takes a table as it is: with text, dates and gaps.
 
-    Get one from `fit` or `load`. `notes` says what `fit` decided about the table.
+    Get one from `fit` or `load`. `notes` says what `fit` decided about the table. A DataFrame may
+    be of pandas, Polars or Arrow; results are of pandas.
     """
 
     def __init__(self, fitted: model.Model, notes: Sequence[str] = ()) -> None:
@@ -48,11 +50,12 @@ class TableModel:
         A target of text is a classification; with `classify`, so is one of numbers.
         """
         names = [ignore] if isinstance(ignore, str) else [*map(str, ignore)]
+        table = _source(table)
         read = _read(table, hints)
         problem = pose(read, str(target), names, classify)
         fitted = model.fit(problem)
         if isinstance(table, pd.DataFrame) and problem.has_classes:
-            labels = table.iloc[:, list(read.columns).index(problem.target.name)]
+            labels = table.iloc[list(read.rows), list(read.columns).index(problem.target.name)]
             found = pd.api.types.infer_dtype(labels.astype(object).dropna())
             fitted = replace(fitted, label_type=found if found in _LABEL_TYPES else "string")
         return cls(fitted, problem.notes)
@@ -75,7 +78,9 @@ class TableModel:
         `probability` and one for each class. `warning` is there if some row has one. The result
         keeps a DataFrame's index, and has the notes on the table in `attrs["notes"]`.
         """
-        found = prediction.predict(self._model, _read(table, hints, self._model.names), interval)
+        table = _source(table)
+        read = _read(table, hints, [feature.form for feature in self._model.features])
+        found = prediction.predict(self._model, read, interval)
         if self._model.classes:
             typed = _LABEL_TYPES[self._model.label_type]
             found.added["prediction"] = [c and typed(c) for c in found.added["prediction"]]
@@ -89,9 +94,11 @@ class TableModel:
         return self._model.relevance
 
 
-def _read(table: Source, hints: Hints | None, features: Sequence[str] = ()) -> Table:
-    if isinstance(table, pd.DataFrame):
-        return from_frame(table, hints or Hints())
-    if not isinstance(table, str | PathLike):
-        raise TypeError(f"the table must be a DataFrame or a path, not {type(table).__name__}")
-    return read_file(Path(table), hints, features)
+def _source(table: Source) -> pd.DataFrame | Path:
+    return Path(table) if isinstance(table, str | PathLike) else to_pandas(table)
+
+
+def _read(table: pd.DataFrame | Path, hints: Hints | None, features: Sequence[Form] = ()) -> Table:
+    if isinstance(table, Path):
+        return read_file(table, hints, [form.name for form in features])
+    return from_frame(table, hints or Hints(), features)

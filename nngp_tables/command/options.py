@@ -1,5 +1,6 @@
 """The options of `nngp predict`. The work is imported late, so that `--help` does not wait."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,12 +26,20 @@ def _is_number(word: str) -> bool:
     return word.replace(".", "", 1).strip("%-").isdigit()
 
 
+def _separator(word: str | None) -> str | None:
+    return "\t" if word in ("tab", "\\t") else word
+
+
 def _option(metavar: str, text: str, **more: Any) -> Any:
     return typer.Option(metavar=metavar, help=text, **more)
 
 
 def _hint(metavar: str, text: str) -> Any:
     return _option(metavar, text, rich_help_panel="To overrule a guess")
+
+
+def _at_hint(metavar: str, flag: str) -> Any:
+    return _option(metavar, f"As {flag}.", rich_help_panel="For the file to predict alone")
 
 
 def predict(
@@ -43,7 +52,9 @@ def predict(
         Path | None,
         _option("FILE", "The rows to predict. Without it: those of TRAIN, each from the others."),
     ] = None,
-    output: Annotated[Path | None, _option("FILE", "Write the CSV here, not to stdout.")] = None,
+    output: Annotated[
+        Path | None, _option("FILE", "Write a .csv, .tsv or .xlsx file, not to stdout.")
+    ] = None,
     interval: Annotated[
         float | None,
         _option("[P]", "Add the ends of the band of this probability; alone, of 0.95."),
@@ -57,7 +68,10 @@ def predict(
     hold_out_latest: Annotated[
         str | None, _option("COLUMN", "Score on the latest rows by this column, not random ones.")
     ] = None,
-    save: Annotated[Path | None, _option("FILE", "Keep the fitted model in this file.")] = None,
+    save: Annotated[
+        Path | None,
+        _option("FILE", "Keep the fitted model in this file, which holds the training rows."),
+    ] = None,
     model: Annotated[
         Path | None, _option("FILE", "Predict with a saved model, in place of TRAIN and --target.")
     ] = None,
@@ -87,6 +101,15 @@ def predict(
     kind: Annotated[
         list[str] | None, _hint("COLUMN=KIND", "number, date or text. May be repeated.")
     ] = None,
+    trust: Annotated[
+        list[str] | None, _hint("COLUMN", "Take its every cell, however wild. May be repeated.")
+    ] = None,
+    at_sheet: Annotated[str | None, _at_hint("NAME", "--sheet")] = None,
+    at_separator: Annotated[str | None, _at_hint("CHAR", "--separator")] = None,
+    at_header_row: Annotated[int | None, _at_hint("N", "--header-row")] = None,
+    at_encoding: Annotated[str | None, _at_hint("NAME", "--encoding")] = None,
+    at_decimal: Annotated[str | None, _at_hint("MARK", "--decimal")] = None,
+    at_dates: Annotated[str | None, _at_hint("ORDER", "--dates")] = None,
 ) -> None:
     """Fit a tuned NNGP to a table, and write predictions as CSV.
 
@@ -100,6 +123,7 @@ def predict(
             "--ignore": ignore,
             "--classify": classify,
             "--kind": kind,
+            "--trust": trust,
             "--hold-out-latest": hold_out_latest,
             "--save": save,
             "--scheduler": scheduler,
@@ -110,6 +134,17 @@ def predict(
             raise typer.BadParameter("--model needs the rows to predict, with --at")
     elif train is None or target is None:
         raise typer.BadParameter("name TRAIN and its --target, or a saved --model")
+    own: dict[str, Any] = {
+        "sheet": at_sheet,
+        "separator": _separator(at_separator),
+        "header_row": at_header_row,
+        "encoding": at_encoding,
+        "decimal": at_decimal,
+        "dates": at_dates,
+    }
+    own = {name: value for name, value in own.items() if value is not None}
+    if own and not (at or model):
+        raise typer.BadParameter(f"--at-{next(iter(own)).replace('_', '-')} needs --at")
 
     from nngp_tables.command import terminal, work
     from nngp_tables.reading import Hints
@@ -117,7 +152,7 @@ def predict(
     with terminal.one_line_errors():
         hints = Hints(
             sheet=sheet,
-            separator="\t" if separator in ("tab", "\\t") else separator,
+            separator=_separator(separator),
             header_row=header_row,
             all_rows=all_rows,
             encoding=encoding,
@@ -126,11 +161,15 @@ def predict(
             first_year=first_year,
             missing=missing or (),
             kinds=work.kinds(kind or ()),
+            trust=trust or (),
         )
         work.check_outputs(output, save, [path for path in (train, at, model) if path])
         if model and (rows := at or train):
-            result = work.with_saved(model, rows, target, hints, interval)
+            result = work.with_saved(model, rows, target, replace(hints, **own), interval)
         elif train and target is not None:
             problem = work.pose_file(train, hints, target, ignore or (), classify)
-            result = work.with_fit(problem, at, interval, hold_out_latest, save, scheduler)
+            new = (
+                work.read_new(problem, at, replace(hints.for_another_file(), **own)) if at else None
+            )
+            result = work.with_fit(problem, new, interval, hold_out_latest, save, scheduler)
         work.write(result, output)

@@ -22,12 +22,13 @@ from nngp_tables.learning import (
     saved,
     split,
 )
-from nngp_tables.messages import quote
-from nngp_tables.reading import Hints, fold, read_file
+from nngp_tables.messages import TableError, quote
+from nngp_tables.reading import Hints, Table, fold, read_file
 
 # The summary must not cost more than the answer, so it learns from a sample of a large table.
 _SUMMARY_ROWS = 2_000
 _CONNECT_SECONDS = 10
+_OWN_HINTS = ("sheet", "separator", "header_row", "encoding", "decimal", "dates")
 
 
 def kinds(statements: Sequence[str]) -> dict[str, str]:
@@ -42,6 +43,16 @@ def pose_file(
     path: Path, hints: Hints, target: str, ignore: Sequence[str], classify: bool
 ) -> Problem:
     return pose(read_file(path, hints), target, ignore, classify)
+
+
+def read_new(problem: Problem, at: Path, hints: Hints) -> Table:
+    """Read the file to predict now, so that a fault in it does not wait for the fit."""
+    try:
+        table = read_file(at, hints, [column.name for column in problem.columns])
+        read_alike(problem.features, table)
+    except TableError as error:
+        raise TableError(str(error), "at_" * (error.hint in _OWN_HINTS) + error.hint) from error
+    return table
 
 
 def with_saved(
@@ -61,22 +72,17 @@ def with_saved(
 
 def with_fit(
     problem: Problem,
-    at: Path | None,
+    table: Table | None,
     interval: float | None,
     latest: str | None,
     save: Path | None,
     scheduler: str | None,
 ) -> Predictions:
-    """Score a fit beside its rivals, fit to every row, and predict `at` or else the own rows."""
+    """Score a fit beside its rivals, fit to every row, and predict `table` or else its own."""
     prediction.check_interval(interval, problem.has_classes)
-    table = None
-    if at:
-        names = [column.name for column in problem.columns]
-        table = read_file(at, problem.table.hints.for_another_file(), names)
-        read_alike(problem.features, table)
-    elif scheduler:
+    if not table and scheduler:
         raise Refusal("--scheduler needs --at: a cluster cannot leave each row out in turn")
-    else:
+    if not table:
         model.require_exact_fit(problem, "name the rows to predict with --at")
     tell(problem.notes, problem.table.source)
 
@@ -103,8 +109,8 @@ def with_fit(
 
 def check_outputs(output: Path | None, save: Path | None, inputs: list[Path]) -> None:
     """Refuse a file that should not be written, or cannot be."""
-    if output and output.suffix.lower() in (".xls", ".xlsx", ".ods", ".tsv"):
-        raise Refusal(f"the output is comma-separated text; name it {output.with_suffix('.csv')}")
+    if output and output.suffix.lower() in (".xls", ".xlsm", ".xlsb", ".ods"):
+        raise Refusal(f"a workbook is written as .xlsx; name it {output.with_suffix('.xlsx')}")
     if output and save and output.resolve() == save.resolve():
         raise Refusal("--output and --save name the same file")
     for flag, path in (("--output", output), ("--save", save)):
@@ -124,13 +130,17 @@ def check_outputs(output: Path | None, save: Path | None, inputs: list[Path]) ->
 
 def write(result: Predictions, output: Path | None) -> None:
     """Write for a spreadsheet if `output` is a file, and otherwise for another program."""
-    columns = result.columns
+    table, columns = result.table, result.columns
     if output is None:
-        typer.echo(writing.to_csv(columns, columns.values()).encode(), nl=False)
+        typer.echo(writing.for_program(table, columns), nl=False)
     elif writing.is_stream(output):
-        writing.write_whole(writing.to_csv(columns, columns.values()).encode(), output)
+        writing.write_whole(writing.for_program(table, columns), output)
     else:
-        writing.write_whole(writing.for_spreadsheet(result.table, columns).data, output)
+        suffix = output.suffix.lower()
+        suffix = (
+            suffix if suffix in writing.MEDIA else ".tsv" if table.separator == "\t" else ".csv"
+        )
+        writing.write_whole(writing.for_spreadsheet(table, columns, suffix).data, output)
 
 
 def _summary(problem: Problem, latest: str | None) -> list[str]:

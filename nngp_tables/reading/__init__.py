@@ -8,7 +8,7 @@ from nngp_tables.reading import dates, gap_words, numerals
 from nngp_tables.reading.columns import Column, describe, read_column, read_labels
 from nngp_tables.reading.dates import ORDERS
 from nngp_tables.reading.files import read_file, read_table
-from nngp_tables.reading.frames import from_frame
+from nngp_tables.reading.frames import from_frame, to_pandas
 from nngp_tables.reading.hints import Hints
 from nngp_tables.reading.spelling import fold, in_order, readings
 from nngp_tables.reading.table import Form, Table, show
@@ -34,4 +34,5 @@ __all__ = [
     "read_table",
     "readings",
     "show",
+    "to_pandas",
 ]

@@ -6,7 +6,7 @@ the answer is an error that names the cell.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,18 +15,27 @@ from numpy.typing import NDArray
 
 from nngp_core.typing import Array
 from nngp_tables.messages import listing, named, quote
-from nngp_tables.reading import dates, gap_words, numerals, spelling, styles
+from nngp_tables.reading import (
+    dates,
+    disguised_dates,
+    gap_words,
+    numerals,
+    quantities,
+    spelling,
+    styles,
+    truths,
+    zones,
+)
+from nngp_tables.reading.quantities import Counts, total
 from nngp_tables.reading.styles import Readings
 from nngp_tables.reading.table import Cell, Form, Table, show
 
-_INFINITE = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
 _DITTOS = {'"', "〃"}
 _LARGEST = 1e100  # squares of larger values, summed, leave float64
 _MOST_STRAYS = 0.1
+_MOST_TYPOS = 0.03
 _FEW_WORDS = 3
 _LONGEST_SCALE = 12
-
-Counts = Mapping[Cell, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,32 +66,32 @@ def read_column(table: Table, name: str, like: Form | None = None) -> Column:
     cells, remarks = _cells(table, name, words)
     form = Form(name, kind or "number", words)
     if kind == "text":
-        return Column(form, np.array([*map(show, cells)], object), remarks)
+        return _as_typed(form, cells, like, remarks)
 
     counts = {cell: n for cell, n in Counter(cells).items() if not gap_words.is_missing(cell)}
-    readings, unit = _numbers(counts) if form.kind == "number" else ({}, "")
-    if form.kind != "number" or (
-        not kind and 2 * _total(readings, counts) <= _total(counts, counts)
-    ):
-        days = _dates(counts, styles.stated_order(table, like), spell=bool(kind))
-        if form.kind != "number" or len(days) > len(readings):
-            times = [cell for cell in days if dates.is_time(show(cell))]
-            are_times = 2 * _total(times, counts) > _total(days, counts)
-            found = like.kind if like else "time" if are_times else "date"
-            readings, unit, form = days, "", replace(form, kind=found)
+    answers = truths.usual(map(show, counts)) if len(counts) <= _LONGEST_SCALE else ()
+    if not kind and answers and not all(map(numerals.parse, counts)):
+        return _text(form, cells, remarks)
+    form, readings, on_reading = quantities.read(table, form, counts, bool(kind), like)
+    remarks += on_reading
 
     strays = [cell for cell in counts if cell not in readings]
     if strays and not like and _are_gap_words(strays, readings, counts):
         form = replace(form, gap_words=(*words, *map(show, strays)))
         remarks += (_on_gaps(map(show, strays)),)
+    elif strays and _are_slips(strays, readings, counts) and _can_be_spared(strays, counts):
+        form = replace(form, gap_words=(*words, *map(show, strays)))
+        slips = set(strays)
+        rows = named("row", (row for row, c in zip(table.rows, cells, strict=True) if c in slips))
+        remarks += (f"{_on_gaps(map(show, strays))}, since {rows} should hold a {form.kind}",)
     elif strays and not kind and not _are_slips(strays, readings, counts):
         return _text(form, cells, remarks + _mixture(counts))
     elif strays:
-        wanted = f"a {form.kind} in {quote(unit)}" if unit else f"a {form.kind}"
+        wanted = f"a {form.kind} in {quote(form.unit)}" if form.unit else f"a {form.kind}"
         others = "the training table's" if like else "the other"
         cause = f"is not {wanted} like {others} values; correct it, or name it as a word for a gap"
         raise table.fault(name, cells.index(strays[0]), cause, "missing")
-    return _quantity(table, replace(form, unit=unit), cells, readings, like, remarks)
+    return _quantity(table, form, cells, readings, like, remarks)
 
 
 def read_labels(table: Table, name: str) -> Column:
@@ -112,6 +121,16 @@ def _cells(table: Table, name: str, words: Sequence[str]) -> tuple[list[Cell], t
     return cells, (f"took the ditto mark in {rows} for the value above it",)
 
 
+def _as_typed(form: Form, cells: list[Cell], like: Form | None, remarks: tuple[str, ...]) -> Column:
+    labels = [*map(show, cells)]
+    if not like:
+        form = replace(form, truths=truths.usual(labels) if len({*labels} - {""}) == 2 else ())
+    elif other := truths.respell(labels, like.truths):
+        labels = [other.get(label, label) for label in labels]
+        remarks += (spelling.readings(other),)
+    return Column(form, np.array(labels, object), remarks)
+
+
 def _text(form: Form, cells: list[Cell], remarks: tuple[str, ...]) -> Column:
     typed = [*map(show, cells)]
     gaps = sorted(gap_words.among_labels(set(typed)) - {""})
@@ -120,7 +139,11 @@ def _text(form: Form, cells: list[Cell], remarks: tuple[str, ...]) -> Column:
         remarks += (_on_gaps(gaps) + "; if that is a category, say that the column is text",)
     if "NA" in labels:
         remarks += ("kept “NA” as a category; if it is none, name it as a word for a gap",)
-    form = Form(form.name, "text", (*form.gap_words, *gaps))
+    answers = truths.usual(labels)
+    if other := truths.respell(labels, answers):
+        labels = [other.get(label, label) for label in labels]
+        spellings += (spelling.readings(other),)
+    form = Form(form.name, "text", (*form.gap_words, *gaps), truths=answers)
     return Column(form, np.array(labels, object), remarks + spellings)
 
 
@@ -133,7 +156,7 @@ def _quantity(
     earlier: tuple[str, ...],
 ) -> Column:
     name, unit = form.name, form.unit
-    if like and like.unit and unit and like.unit != unit:
+    if like and like.unit and unit and numerals.CURRENCIES.get(like.unit, like.unit) != unit:
         first = cells.index(next(iter(readings)))
         raise table.fault(name, first, f"is not in {quote(like.unit)} like the training table")
     if form.kind != "number":
@@ -146,10 +169,20 @@ def _quantity(
         stated = table.hints.first_year or (like.first_year if like else None)
         first_year, on_years = _settle_centuries(meanings, stated)
         form, remarks = replace(form, first_year=first_year), remarks + on_years
+    if form.kind != "number":
+        form, meanings, on_zones = zones.settle(form, meanings, table.zones.get(name, ""), like)
+        remarks += on_zones
 
     values: Array = np.array([meanings.get(cell, np.nan) for cell in cells])
     if (huge := np.flatnonzero(np.abs(values) > _LARGEST)).size:
         raise table.fault(name, int(huge[0]), "is too large to compute with; correct or clear it")
+    if form.kind == "number" and meanings and not unit:
+        low, high = min(meanings.values()), max(meanings.values())
+        form = replace(
+            form,
+            truths=("0", "1") if {*meanings.values()} == {0, 1} else (),
+            could_be_serials=disguised_dates.could_be_serials(low, high),
+        )
     if form.kind != "number" and not like:
         remarks.append(f"read as {form.kind}s")
     if unit:
@@ -183,36 +216,6 @@ def _settle_centuries(days: dict[Cell, float], first_year: int | None) -> tuple[
     return first_year, [f"two-digit years are read as {span}"]
 
 
-def _numbers(counts: Counts) -> tuple[Readings, str]:
-    """Return the readings of the cells that are numbers in the column's usual unit, and that."""
-    if all(isinstance(cell, float) or numerals.PLAIN.fullmatch(cell) for cell in counts) and any(
-        (numeral := numerals.parse(cell)) and "," not in numeral.values for cell in counts
-    ):
-        return {cell: {".": float(cell)} for cell in counts}, ""  # the usual case, ten times faster
-    found = {cell: numeral for cell in counts if (numeral := numerals.parse(cell))}
-    units: Counter[str] = Counter()
-    for cell, numeral in found.items():
-        units[numeral.unit] += counts[cell]
-    # A sum of money is the same with and without its sign; "5k" is not the same as 5.
-    money = [unit for unit, _ in units.most_common() if unit and unit in numerals.CURRENCIES]
-    unit = money[0] if money else max(units, key=units.__getitem__, default="")
-    allowed = {unit, ""} if money else {unit}
-    readings = {cell: n.values for cell, n in found.items() if n.unit in allowed}
-    for cell in counts.keys() - found.keys():
-        if _INFINITE.fullmatch(show(cell)):
-            readings[cell] = dict.fromkeys(".,", np.inf)
-    return readings, unit
-
-
-def _dates(counts: Counts, order: str | None, spell: bool) -> Readings:
-    """With `spell`, a workbook's number 20240131 may be a date as well."""
-    return {c: days for c in counts if (days := dates.parse(show(c) if spell else c, order))}
-
-
-def _total(cells: Iterable[Cell], counts: Counts) -> int:
-    return sum(counts[cell] for cell in cells)
-
-
 def _are_gap_words(strays: list[Cell], readings: Readings, counts: Counts) -> bool:
     """Return whether a word or two recur among many different values, as "not measured" would."""
     recur = all(counts[cell] > 1 and not re.search(r"\d", show(cell)) for cell in strays)
@@ -223,9 +226,16 @@ def _are_slips(strays: list[Cell], readings: Readings, counts: Counts) -> bool:
     """Tell a few bad cells in a column of values from a column of codes, or a scale 1, 2, '3+'."""
     if len(strays) <= _FEW_WORDS and len(readings) > _LONGEST_SCALE:
         return True
-    count, total = _total(strays, counts), _total(counts, counts)
+    count, filled = total(strays, counts), total(counts, counts)
     is_scale = len(counts) <= _LONGEST_SCALE and all(counts[cell] > 1 for cell in strays)
-    return 2 * count < total and count <= max(2, _MOST_STRAYS * total) and not is_scale
+    return 2 * count < filled and count <= max(2, _MOST_STRAYS * filled) and not is_scale
+
+
+def _can_be_spared(strays: list[Cell], counts: Counts) -> bool:
+    """A word holds no value. "<0.1" and "700 g" do, so that dropping many would bias the rest."""
+    valued = total((cell for cell in strays if re.search(r"\d", show(cell))), counts)
+    filled = total(counts, counts)
+    return valued <= max(_MOST_TYPOS * filled, filled > _LONGEST_SCALE)
 
 
 def _on_gaps(words: Iterable[str]) -> str:
@@ -234,8 +244,8 @@ def _on_gaps(words: Iterable[str]) -> str:
 
 def _mixture(counts: Counts) -> tuple[str, ...]:
     """Return a remark if a column that is read as text has many numbers in it."""
-    numbers, _ = _numbers(counts)
-    if 4 * _total(numbers, counts) < _total(counts, counts):
+    numbers, _ = quantities.numbers(counts)
+    if 4 * total(numbers, counts) < total(counts, counts):
         return ()
     stray = next(cell for cell in counts if cell not in numbers)
     return (f"read as text, because {quote(show(stray))} stands among its numbers",)

@@ -4,19 +4,44 @@ import re
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from nngp_tables.reading import periods
+
 ORDERS = DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "day-first", "month-first", "year-first"
 EPOCH = datetime(1970, 1, 1)
 
 _YEAR = r"(?:\d{4}|\d\d)"
-_MONTH = "[A-Za-z]{3,9}"
+_MONTH = r"[^\W\d_]{3,10}"
+# In English, German, French, Spanish, Italian and Dutch. Each may be cut to three letters or more.
+_MONTH_NAMES = [
+    "january januar jänner janvier enero gennaio januari",
+    "february februar février febrero febbraio februari",
+    "march märz mrz mars marzo maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maggio mei",
+    "june juni juin junio giugno",
+    "july juli juillet julio luglio",
+    "august août agosto augustus",
+    "september septembre septiembre settembre",
+    "october oktober octobre octubre ottobre",
+    "november novembre noviembre",
+    "december dezember décembre diciembre dicembre",
+]
+_MONTH_NUMBERS = {
+    name[:length]: str(number)
+    for number, names in enumerate(_MONTH_NAMES, start=1)
+    for name in names.split()
+    for length in range(3, len(name) + 1)
+    if name[:length] != "jui"
+}
 # The shape of a date, and the formats to try once its separators are spaces.
 _FIXED_ORDER = [
     (r"\d{4}([-/.])\d\d?\1\d\d?", ["%Y %m %d"]),
-    (r"(?:19|20)\d\d-\d\d", ["%Y %m"]),
+    (r"(?:19|20)\d\d[-/]\d\d", ["%Y %m"]),
+    (r"\d\d?[-/](?:19|20)\d\d", ["%m %Y"]),
     (r"\d\d?\. ?\d\d?\. ?\d{4}|\d\d\.\d\d\.\d\d", ["%d %m %Y", "%d %m %y"]),
-    (rf"\d\d?[-. ]+{_MONTH}[-., ]+{_YEAR}", ["%d %b %Y", "%d %B %Y", "%d %b %y"]),
-    (rf"{_MONTH}[. ]+\d\d?,? \d{{4}}", ["%b %d %Y", "%B %d %Y"]),
-    (rf"{_MONTH}[- ]\d{{4}}", ["%b %Y", "%B %Y"]),
+    (rf"\d\d?[-. ]+{_MONTH}[-., ]+{_YEAR}", ["%d %m %Y", "%d %m %y"]),
+    (rf"{_MONTH}[. ]+\d\d?,? \d{{4}}", ["%m %d %Y"]),
+    (rf"{_MONTH}\.?[- ]\d{{4}}|{_MONTH}-\d\d", ["%m %Y", "%m %y"]),
 ]
 _OPEN_ORDER = re.compile(rf"\d\d?([-/])\d\d?\1{_YEAR}")
 _ANY_ORDER = re.compile(rf"\d\d?([-/.])\d\d?\1{_YEAR}|\d{{8}}")
@@ -27,20 +52,29 @@ _FORMATS = {
 }
 _CLOCK = re.compile(
     r"(?:^|,? |T)(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?"
-    r" ?(?P<half>[AaPp][Mm])? ?(?:Z|UTC|(?P<zone>[+-]\d\d):?(?P<zone_minute>\d\d)?)?$"
+    r" ?(?P<half>[AaPp][Mm])? ?(?:(?P<utc>Z|UTC)|(?P<zone>[+-]\d\d):?(?P<zone_minute>\d\d)?)?$"
 )
 # h:mm, h:mm:ss and h:mm:ss.ff; but with a fraction and one colon, m:ss.ff.
 _DURATION = re.compile(r"([-−]?)(\d{1,12}(?::[0-5]\d){1,2})([.,]\d+)?")
+# As pandas and Python write a length of time: "20 days 04:00:00", "-1 day, 23:00:00".
+_DAYS = re.compile(r"(-?\d{1,6}) days?(?:,? \+?(\d\d?:[0-5]\d:[0-5]\d)(\.\d+)?)?")
 _LONGEST = 50
 
 
 def parse(cell: str | float, order: str | None = None) -> dict[str, float]:
-    """Return a cell's days under `order`, or else each usual order that fits; empty if no date."""
+    """Return a cell's days under `order`, or else each usual order that fits; empty if no date.
+
+    The clock is read as it is written, whatever its `offset`. A period is its first day.
+    """
     if not isinstance(cell, str) or not 4 <= len(cell) <= _LONGEST:
         return {}
     orders = [order] if order else [DAY_FIRST, MONTH_FIRST]
     if duration := _DURATION.fullmatch(cell):
         return dict.fromkeys(orders, _length(*duration.groups("")))
+    if long := _DAYS.fullmatch(cell):
+        return dict.fromkeys(orders, int(long[1]) + _length("", long[2] or "0", long[3] or ""))
+    if start := periods.first_day(cell):
+        return dict.fromkeys(orders, float((start - EPOCH.date()).days))
     date, fraction = cell, 0.0
     if clock := _CLOCK.search(cell):
         date, fraction = cell[: clock.start()], _fraction_of_day(clock)
@@ -56,7 +90,15 @@ def parse(cell: str | float, order: str | None = None) -> dict[str, float]:
 
 def is_time(cell: str) -> bool:
     """Return whether a cell that parses is a time of day or a duration, with no date."""
-    return bool(_DURATION.fullmatch(cell) or _CLOCK.match(cell))
+    return bool(_DURATION.fullmatch(cell) or _DAYS.fullmatch(cell) or _CLOCK.match(cell))
+
+
+def offset(cell: str) -> float | None:
+    """Return the hours by which a cell's clock is ahead of UTC, if it says so."""
+    if not (clock := _CLOCK.search(cell)) or not (clock["utc"] or clock["zone"]):
+        return None
+    zone = clock["zone"] or "+00"
+    return int(zone) + int(zone[0] + (clock["zone_minute"] or "0")) / 60
 
 
 def has_short_year(cell: str) -> bool:
@@ -102,9 +144,10 @@ def clock(days: float) -> str:
 
 
 def _days(date: str, formats: list[str]) -> int | None:
+    parts = [_MONTH_NUMBERS.get(part.lower(), part) for part in re.split("[-/., ]+", date)]
     for form in formats:
         with suppress(ValueError):
-            return (datetime.strptime(re.sub("[-/., ]+", " ", date), form) - EPOCH).days
+            return (datetime.strptime(" ".join(parts), form) - EPOCH).days
     return None
 
 
@@ -119,7 +162,4 @@ def _fraction_of_day(clock: re.Match[str]) -> float:
     hour, minute = int(clock["hour"]), int(clock["minute"])
     if half := clock["half"]:
         hour = hour % 12 + 12 * (half.lower() == "pm")
-    if zone := clock["zone"]:
-        hour -= int(zone)
-        minute -= int(zone[0] + (clock["zone_minute"] or "0"))
     return (3600 * hour + 60 * minute + float(clock["second"] or 0)) / 86_400

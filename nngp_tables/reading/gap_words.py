@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
-from nngp_tables.reading import numerals
+from nngp_tables.reading import numerals, truths
 from nngp_tables.reading.spelling import fold
 from nngp_tables.reading.table import Cell, show
 
@@ -28,16 +28,16 @@ def is_missing(cell: Cell) -> bool:
 def among_labels(labels: Collection[str]) -> set[str]:
     """Return the labels that stand for a gap.
 
-    "None" and "-" are outcomes, as beside "mild" or "+". "NA" is one among codes such as "EU".
+    "None" and "-" are outcomes, as beside "mild" or "+". "NA" is one among codes such as "EU",
+    and "Na" among such as "K" and "Cl".
     """
     words = {label for label in labels if not numerals.PLAIN.fullmatch(label)}
     if len(words) < len(labels) and all(map(is_missing, words)):
         return words  # among labels that are numbers, as among any numbers
     gaps = {label for label in labels if _FOR_A_CATEGORY.fullmatch(label)}
     others = set(labels) - gaps
-    are_codes = all(re.fullmatch("[A-Z]{2,5}", label) for label in others)
-    if others and are_codes and not others & {"TRUE", "FALSE", "YES", "NO"}:
-        gaps.discard("NA")
+    if _are_codes(others):
+        gaps -= {"NA", "Na", "na"} if any(map(str.islower, others)) else {"NA", "Na"}
     return {label for label in gaps if label.lower() not in ("none", "-")}
 
 
@@ -45,6 +45,15 @@ def matching(cells: Iterable[Cell], words: Collection[str]) -> set[Cell]:
     """Return the cells that are one of `words`, in any case; −999.0 is the word "-999"."""
     keys = set(map(_key, words))
     return {cell for cell in set(cells) if _key(show(cell)) in keys} if keys else set()
+
+
+def _are_codes(labels: Collection[str]) -> bool:
+    """Beside single letters alone, as in M and F, or beside yes and no, "NA" is a gap."""
+    return (
+        all(re.fullmatch(r"[A-Z][A-Z\d]{0,4}|[A-Za-z][a-z]?", label) for label in labels)
+        and any(len(label) > 1 for label in labels)
+        and any(truths.meaning(label) is None for label in labels)
+    )
 
 
 def _key(text: str) -> str | float:

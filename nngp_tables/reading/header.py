@@ -1,6 +1,9 @@
 """Find the row of names among the titles and details that may stand above it."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from nngp_tables import limits
 from nngp_tables.messages import TableError
@@ -10,6 +13,7 @@ from nngp_tables.reading.spelling import fold
 from nngp_tables.reading.table import Cell, Row, show
 
 _SAMPLE = 100
+_BY_CHANCE = 0.01
 
 
 def find(rows: list[Row], stated: int | None, features: Sequence[str]) -> int:
@@ -38,6 +42,11 @@ def has_values(row: Row) -> bool:
 
 def _header_index(rows: list[Row]) -> int:
     """Return the row of most distinct names among those that come before the data."""
+    if (periods := _row_of_periods(rows)) is not None:
+        return periods
+    is_text = not any(map(has_values, rows[len(rows) // 4 :]))
+    if is_text and (text := _above_text(rows)):
+        return text
     start = _end_of_titles(rows, _end_of_preamble(rows))
     widths = sorted(len(filled(row)) for row in rows[start:])
     usual = widths[len(widths) * 3 // 4]
@@ -57,6 +66,61 @@ def _header_index(rows: list[Row]) -> int:
     if data is None or data == wide[0]:
         return wide[0]
     return max(wide[: wide.index(data)], key=lambda index: len(set(filled(rows[index]))))
+
+
+def _row_of_periods(rows: list[Row]) -> int | None:
+    """Return the row that names its columns by a run of years or dates, as statistics do."""
+    for index, row in enumerate(rows[: min(len(rows) - 1, limits.HEADING_ROWS)]):
+        found = {place: when for place, cell in enumerate(row.cells) if (when := _period(cell))}
+        if sum(map(is_value, row.cells)) < 2:
+            continue
+        steps = {b - a for a, b in pairwise(found.values())}
+        below = [c for other in rows[index + 1 :] for p, c in enumerate(other.cells) if p in found]
+        is_run = bool(steps) and (min(steps) > 0 or max(steps) < 0)
+        is_even = len(found) > 2 or all(abs(step) <= 1 for step in steps)
+        is_alone = 2 * sum(_period(cell) is not None for cell in below) < len(below)
+        are_names = len(found) == sum(map(is_value, row.cells))
+        # A full row of different names above it is the header, and these are values.
+        is_headed = any(len(set(filled(above))) >= len(filled(row)) for above in rows[:index])
+        return index if is_run and is_even and is_alone and are_names and not is_headed else None
+    return None
+
+
+def _period(cell: Cell) -> float | None:
+    """Return a year, or a date in years."""
+    if show(cell).isdecimal() and len(show(cell)) == 4:
+        return float(cell) if 1800 <= float(cell) <= 2100 else None
+    days = {} if dates.is_time(show(cell)) else dates.parse(cell)
+    return 1970 + min(days.values()) / 365.25 if days else None
+
+
+def _above_text(rows: list[Row]) -> int:
+    """Return the header under the titles of a table without numbers, or 0 if there are none.
+
+    Names are told from data in that no row below repeats them.
+    """
+    usual = sorted(len(filled(row)) for row in rows)[len(rows) * 3 // 4]
+    top = range(min(len(rows) - 2, limits.HEADING_ROWS))
+    full = next((index for index in top if len(set(filled(rows[index]))) >= usual), None)
+    if full is None:
+        return 0
+    if _chance_of_being_new(rows, full + 1) < _BY_CHANCE and full + 1 in top:
+        is_apart = rows[full + 1].number > rows[full].number + 1
+        if is_apart or usual == 2:
+            return full + 1
+    return full if _chance_of_being_new(rows, full) < 1 or len(rows[0].cells) < usual else 0
+
+
+def _chance_of_being_new(rows: list[Row], index: int) -> float:
+    """Return how often a row of data has only cells that no other row has; 1 if this has not."""
+    shares = []
+    for place, cell in enumerate(rows[index].cells):
+        below = Counter(c for row in rows[index + 1 :] for c in row.cells[place : place + 1])
+        if cell != "" and (cell in below or is_value(cell)):
+            return 1.0
+        if cell != "":
+            shares.append((1 + list(below.values()).count(1)) / (1 + below.total()))
+    return math.prod(shares)
 
 
 def _is_title(row: Row, usual_width: int) -> bool:

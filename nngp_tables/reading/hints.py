@@ -25,6 +25,7 @@ class Hints:
         first_year: two-digit years lie in the hundred years from this one.
         missing: further words or numbers that stand for a gap.
         kinds: "number", "date" or "text", by the column's name. Text is taken as typed.
+        trust: the columns whose every cell is taken as it is, however wild.
     """
 
     sheet: str | None = None
@@ -37,10 +38,12 @@ class Hints:
     first_year: int | None = None
     missing: Sequence[str] = ()
     kinds: Mapping[str, str] = field(default_factory=dict, hash=False)
+    trust: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        words = [self.missing] if isinstance(self.missing, str) else self.missing
-        object.__setattr__(self, "missing", tuple(map(str, words)))
+        for name, words in (("missing", self.missing), ("trust", self.trust)):
+            several = [words] if isinstance(words, str) else words
+            object.__setattr__(self, name, tuple(map(str, several)))
         object.__setattr__(self, "kinds", dict(self.kinds))
         _one_of("the decimal mark", self.decimal, (".", ","))
         _one_of("the order of dates", self.dates, ORDERS)
@@ -59,7 +62,7 @@ class Hints:
 
     def for_another_file(self) -> Self:
         """Return the hints on how values are written, without those on where they stand."""
-        return replace(self, sheet=None, separator=None, header_row=None, kinds={})
+        return replace(self, sheet=None, separator=None, header_row=None, kinds={}, trust=())
 
 
 def _one_of(subject: str, value: str | None, allowed: Sequence[str]) -> None:

@@ -9,17 +9,12 @@ from typing import NamedTuple
 
 from nngp_tables import limits
 from nngp_tables.messages import TableError, named, quote
-from nngp_tables.reading import gap_words, header, numerals
+from nngp_tables.reading import gap_words, header, numerals, totals
 from nngp_tables.reading.gap_words import is_missing
 from nngp_tables.reading.header import filled, has_values, is_value
 from nngp_tables.reading.hints import Hints
 from nngp_tables.reading.table import Aside, Cell, Row, show
 
-_SUMMARY = re.compile(
-    r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|suma|gesamt\w*|average|mean|mittelwert)"
-    r"\b.{0,12}",
-    re.IGNORECASE,
-)
 _SUBTOTAL = re.compile(r"(sub-?)?total\b", re.IGNORECASE)
 _SAMPLE = 100
 _MOST_FOOTERS = 10
@@ -32,6 +27,7 @@ class Layout(NamedTuple):
     rows: tuple[int, ...]
     asides: tuple[Aside, ...]
     notes: list[str]
+    places: dict[str, int]  # of each column in the sheet, from 0
 
 
 def arrange(everything: list[Row], hints: Hints, features: Sequence[str]) -> Layout:
@@ -62,8 +58,8 @@ def arrange(everything: list[Row], hints: Hints, features: Sequence[str]) -> Lay
     last = everything[-1].number if features else rows[-1].number
     if gaps := sorted(set(range(head.number + 1, last + 1)) - dropped - set(numbers)):
         notes.append(f"Skipped {named('row', gaps)}: empty.")
-    if totals := [row.number for row in body if _SUBTOTAL.match(show(row.cells[0]))]:
-        notes.append(f"Kept {named('row', totals)} as data; remove any that is a subtotal.")
+    if doubtful := [row.number for row in body if _SUBTOTAL.match(show(row.cells[0]))]:
+        notes.append(f"Kept {named('row', doubtful)} as data: the other rows do not add up to it.")
     if has_values(head) and not (hints.header_row or features):
         notes.append(f"Took row {head.number} as the header, although it holds numbers.")
 
@@ -75,7 +71,7 @@ def arrange(everything: list[Row], hints: Hints, features: Sequence[str]) -> Lay
         for reason, found in (skipped.items() if features else ())
         for row in found
     ]
-    return Layout(columns, numbers, tuple(asides), notes)
+    return Layout(columns, numbers, tuple(asides), notes, places)
 
 
 def _not_data(head: Row, body: list[Row], hints: Hints, to_predict: bool) -> dict[str, list[Row]]:
@@ -88,6 +84,9 @@ def _not_data(head: Row, body: list[Row], hints: Hints, to_predict: bool) -> dic
         if not (reason := _footer(head, body, hints.missing)):
             break
         skipped.setdefault(reason, []).insert(0, body.pop())
+    if len(filled(head)) > 1:
+        columns = ([_at(row, place) for row in body] for place in range(len(head.cells)))
+        skipped["a summary of other rows"] = [body[index] for index in totals.find(columns)]
     return skipped
 
 
@@ -136,7 +135,7 @@ def _footer(head: Row, body: list[Row], gaps: Sequence[str]) -> str:
         return ""
     place = last.cells.index(first)
     out_of_place = _holds_values(above[:_SAMPLE], place) and not is_missing(first)
-    if _SUMMARY.fullmatch(show(first)) and (out_of_place or _sums_up(last, above)):
+    if totals.LABEL.fullmatch(show(first)) and (out_of_place or _sums_up(last, above)):
         return "a summary of the rows above"
     apart = len(last.cells) < len(head.cells) or any(
         b.number > a.number + 1 and all(len(filled(row)) == 1 for row in body[-count:])
@@ -147,7 +146,7 @@ def _footer(head: Row, body: list[Row], gaps: Sequence[str]) -> str:
 
 def _sums_up(last: Row, above: list[Row]) -> bool:
     """Return whether most of the row's numbers are the sum or the mean of their column."""
-    above = [row for row in above if not _SUMMARY.fullmatch(show(filled(row)[0]))] or above
+    above = [row for row in above if not totals.LABEL.fullmatch(show(filled(row)[0]))] or above
     agreements = []
     for place, cell in enumerate(last.cells):
         if stated := numerals.parse(cell):

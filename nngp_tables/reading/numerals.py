@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.5  1.234,5  1 234,5  (12)  12-  −12  $12  12 kg  12%."""
+"""Numbers as people write them: 1,234.5  1.234,5  1 234,5  (12)  12-  $12  12,-  12 kg  12%."""
 
 import re
 from collections.abc import Iterable
@@ -6,15 +6,23 @@ from typing import NamedTuple
 
 # What a program writes. Narrower than float(), which also takes "1_000" and "nan".
 PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
-CURRENCIES = "$€£¥₹₩₽"
+_SIGNS = "$€£¥₹₩₽₺₪"
+# Each way to write a currency, and its usual one. Any three capitals would make "ABC 12" a price.
+_CODES = "AUD BRL CAD CHF CNY CZK DKK HKD HUF MXN NOK NZD PLN RON SEK SGD ZAR R$ A$ C$ kr Kč Ft zł"
+CURRENCIES = {name: name for name in [*_SIGNS, *_CODES.split()]} | {
+    **{"EUR": "€", "Euro": "€", "USD": "$", "US$": "$", "GBP": "£", "JPY": "¥", "INR": "₹"},
+    **{"Fr.": "CHF", "kr.": "kr", "Rs": "₹", "Rs.": "₹"},
+}
+_CURRENCY = "|".join(map(re.escape, sorted(CURRENCIES, key=len, reverse=True)))
 
 # Not NFKC, which would turn 10² into 102.
 _ASCII = str.maketrans("−–－＋．，％’\xa0\u202f\u2009", "---+.,%'   ")
 _NUMERAL = re.compile(
-    rf"(?P<sign>[+-]?)(?:(?P<currency>[{CURRENCIES}]) ?)?(?P<late_sign>-?)"
+    rf"(?P<sign>[+-]?)(?:(?P<currency>{_CURRENCY}) ?)?(?P<late_sign>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>[eE][+-]?\d+)?(?P<last_sign>-?)"
-    rf" ?(?P<unit>[%‰℃{CURRENCIES}]|°[CF]?|[^\W\d_]{{1,8}}(?:/[^\W\d_]{{1,4}})?)?"
+    rf" ?(?P<unit>[%‰℃]|{_CURRENCY}|°[CF]?|[^\W\d_]{{1,8}}(?:/[^\W\d_]{{1,4}})?)?"
 )
+_NO_CENTS = re.compile(r"(?<=\d[.,])[-—]{1,2}(?!\d)")  # 450,- is 450,00
 _GROUPING = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?"),
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d*)?"),
@@ -35,12 +43,15 @@ def parse(cell: str | float) -> Numeral | None:
     if not isinstance(cell, str):
         return Numeral(dict.fromkeys(_GROUPING, cell), "")
     text = cell.translate(_ASCII)
+    if "-" in text or "—" in text:
+        text = _NO_CENTS.sub("00", text)
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]
     if len(text) > _LONGEST or not (match := _NUMERAL.fullmatch(text)):
         return None
     sign = match["sign"] + match["late_sign"] + match["last_sign"]
     unit = (match["currency"] or "") + (match["unit"] or "")
+    unit = CURRENCIES.get(unit, unit)
     values = {}
     for mark, grouping in _GROUPING.items():
         if len(sign) < 2 and grouping.fullmatch(match["digits"]):

@@ -7,10 +7,12 @@ It imports nothing of this package, so that it starts at once.
 
 import io
 import json
+import runpy
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 
 import python_calamine as calamine
 
@@ -24,12 +26,14 @@ def _lines(data: bytes, wanted: list[str]) -> Iterator[object]:
         yield {"fault": "no sheet", "visible": visible}
         return
     sheet = max(map(book.get_sheet_by_name, candidates), key=lambda s: s.height * s.width)
+    find_hidden = runpy.run_path(str(Path(__file__).with_name("hidden_cells.py")))["find"]
     yield {
         "name": sheet.name,
         "visible": visible,
         "first": sheet.start or (0, 0),
         "last": sheet.end or (0, 0),
         "merged": sheet.merged_cell_ranges or [],
+        "hidden": find_hidden(data, sheet.name),
     }
     if sheet.start:
         yield from ([_cell(value) for value in row] for row in sheet.iter_rows())

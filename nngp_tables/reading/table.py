@@ -1,8 +1,8 @@
 """A table as it was found in a file: named columns of cells that are not yet interpreted."""
 
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -44,11 +44,20 @@ class Form:
     style: str = ""  # the decimal mark or the order of day and month, where it mattered
     unit: str = ""
     first_year: int | None = None  # of the hundred in which a two-digit year lies
+    truths: Sequence[str] = ()  # its no and its yes, if it holds nothing else
+    could_be_serials: bool = False  # its numbers, a spreadsheet's for dates
+    was_swapped: bool = False  # in day and month, by a spreadsheet
+    zone: str = ""  # the name of its local clock, if that is known
+    offsets: Sequence[float] = (0.0,)  # that clock's hours ahead of UTC, the commonest first
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Columns by name, the file's number for each row, and what the reader decided."""
+    """Columns by name, the file's number for each row, and what the reader decided.
+
+    `kinds` and `zones` are what a DataFrame's dtypes say. What a workbook hides is read like the
+    rest, and is not to be shown.
+    """
 
     filename: str
     columns: dict[str, tuple[Cell, ...]]
@@ -57,6 +66,11 @@ class Table:
     separator: str = ""
     notes: tuple[str, ...] = ()
     asides: tuple[Aside, ...] = ()
+    encoding: str = ""
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    zones: Mapping[str, str] = field(default_factory=dict)
+    hidden_columns: frozenset[str] = frozenset()
+    hidden_rows: frozenset[int] = frozenset()
 
     @property
     def source(self) -> str:
@@ -82,9 +96,9 @@ class Table:
         raise TableError(f"{self.source}: no column is named {quote(name)}; it has {names}")
 
     def stated_kind(self, name: str) -> str | None:
-        """Return the kind of a column, if the user said it."""
+        """Return the kind of a column, if the user or its dtype said it."""
         kinds = {self.find(given): kind for given, kind in self.hints.kinds.items()}
-        return kinds.get(name)
+        return kinds.get(name, self.kinds.get(name))
 
     def fault(self, name: str, index: int, cause: str, hint: str = "") -> TableError:
         """Return the error for one cell: where it is, what it holds, and `cause`."""

@@ -12,7 +12,7 @@ import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -31,13 +31,20 @@ _FAULTS = {
 }
 
 
+class Hidden(NamedTuple):
+    """The numbers of the rows that a sheet hides, and the places of such columns, from 0."""
+
+    rows: frozenset[int] = frozenset()
+    places: frozenset[int] = frozenset()
+
+
 def is_workbook(data: bytes) -> bool:
     """Return whether the bytes begin as a workbook's do, whatever the file is called."""
     return data.startswith((_ZIP, _XLS))
 
 
-def split(data: bytes, sheet: str | None) -> tuple[list[Row], list[str]]:
-    """Return the rows of `sheet`, or else of the largest visible sheet, and notes."""
+def split(data: bytes, sheet: str | None) -> tuple[list[Row], Hidden, list[str]]:
+    """Return the rows of `sheet` or else of the largest visible one, what it hides, and notes."""
     with closing(_ask(data, sheet)) as lines:
         head = next(lines)
         visible = [quote(name) for name in head.get("visible", [])]
@@ -54,7 +61,15 @@ def split(data: bytes, sheet: str | None) -> tuple[list[Row], list[str]]:
     notes = _repeat_merged(rows, head["merged"])
     if not sheet and (others := [other for other in visible if other != name]):
         notes.append(f"Read the largest sheet, {name}, and not {listing(others)}.")
-    return rows, notes
+    return rows, _hidden(head), notes
+
+
+def _hidden(head: dict[str, Any]) -> Hidden:
+    ends = dict(zip(("rows", "columns"), head["last"], strict=True))
+    found: dict[str, set[int]] = {axis: set() for axis in ends}
+    for axis, start, stop in head["hidden"]:
+        found[axis].update(range(start, min(stop, ends[axis] + 1)))
+    return Hidden(frozenset(index + 1 for index in found["rows"]), frozenset(found["columns"]))
 
 
 def _only(names: list[str]) -> str:

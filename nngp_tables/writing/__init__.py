@@ -2,6 +2,24 @@
 
 from nngp_tables.writing.csv_text import to_csv
 from nngp_tables.writing.files import is_stream, try_writing, write_whole
-from nngp_tables.writing.spreadsheet import Download, for_spreadsheet
+from nngp_tables.writing.spreadsheet import (
+    MEDIA,
+    Download,
+    for_program,
+    for_spreadsheet,
+    usual_suffix,
+    visible,
+)
 
-__all__ = ["Download", "for_spreadsheet", "is_stream", "to_csv", "try_writing", "write_whole"]
+__all__ = [
+    "MEDIA",
+    "Download",
+    "for_program",
+    "for_spreadsheet",
+    "is_stream",
+    "to_csv",
+    "try_writing",
+    "usual_suffix",
+    "visible",
+    "write_whole",
+]

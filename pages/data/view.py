@@ -165,7 +165,9 @@ def _predictions(study: Study, question: Question, key: str, is_own: bool) -> It
         label = f"Download {len(result.answers):,} predictions as CSV"
         name = "predictions.csv" if at else "leave-one-out.csv"
         file = for_spreadsheet(result.table, result.columns)
-        st.download_button(label, file.data, name, file.mime, on_click="ignore")
+        st.download_button(
+            label, file.data, name.removesuffix(".csv") + file.suffix, file.mime, on_click="ignore"
+        )
         st.download_button(
             "Download the model",
             outcome.model_file,

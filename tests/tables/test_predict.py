@@ -6,9 +6,12 @@ import os
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import openpyxl
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -84,6 +87,47 @@ def test_a_file_saved_by_excel_on_windows_gives_the_clean_result(expected):
     assert [row["Größe"] for row in rows(result)] == ["0,5", "-1,5"]
 
 
+def test_the_file_to_predict_has_hints_of_its_own(expected):
+    with pd.ExcelWriter("book.xlsx", engine="openpyxl") as book:
+        for name in ("train", "new"):
+            pd.read_csv(f"{name}.csv").to_excel(book, sheet_name=name, index=False)
+    found = answers(run("book.xlsx --target price --at book.xlsx --at-sheet new"))
+    np.testing.assert_allclose(found, expected)
+
+    write("german.csv", TRAIN.replace(",", ";").replace(".", ","))
+    found = answers(run("german.csv --target price --decimal , --at new.csv --at-decimal ."))
+    np.testing.assert_allclose(found, expected)
+    assert "(--at-header-row)" in run(f"{USUAL} --at-header-row 9").stderr
+
+
+def test_the_help_says_that_a_saved_model_holds_the_rows():
+    assert "holds the training rows" in " ".join(re.findall(r"\w+", run("--help").stdout))
+
+
+def test_what_a_workbook_hides_stays_out_of_every_output(expected):
+    book = openpyxl.Workbook()
+    for row in [
+        ["Größe", "owner", "town"],
+        [0.5, "Ada", "Köln"],
+        [1, "Bo", "Ulm"],
+        [-1.5, "Cy", "Bonn"],
+    ]:
+        book.active.append(row)
+    book.active.column_dimensions["B"].hidden = book.active.row_dimensions[3].hidden = True
+    book.save("new.xlsx")
+    result = run("train.csv --target price --at new.xlsx --save model")
+    np.testing.assert_allclose(answers(result), expected)
+    assert list(rows(result)[0])[:3] == ["Größe", "town", "mean"]
+    assert "hides column “owner”, and row 3" in result.stderr
+    for name, read in (
+        ("out.csv", pd.read_csv),
+        ("out.xlsx", partial(pd.read_excel, engine="openpyxl")),
+    ):
+        run(f"--model model --at new.xlsx --output {name}")
+        assert read(name).iloc[:, :2].to_numpy().tolist() == [[0.5, "Köln"], [-1.5, "Bonn"]]
+        np.testing.assert_allclose(read(name)[["mean", "sd"]], expected)
+
+
 def test_columns_may_be_shuffled_and_a_category_may_be_new(expected):
     write("new.csv", "TOWN,=1+1,größe\nKöln,=2+2,0.5\nBonn,007,-1.5\nEssen,-3,0.5\n")
     result = run(USUAL)
@@ -117,10 +161,10 @@ def test_a_saved_model_gives_the_same_numbers_for_one_row_out_for_each_row_in(es
     assert "predicts “price”, not “town”" in run("--model model --target town new.csv").stderr
     assert run("--model model --interval keys.csv --output out.csv").exit_code == 0
 
-    assert Path("out.csv").read_bytes().startswith("\ufeffkey,Größe".encode())
-    found = list(csv.DictReader(Path("out.csv").read_text("utf-8-sig").splitlines()))
+    assert Path("out.csv").read_bytes().startswith("\ufeffkey;Größe".encode())
+    found = list(csv.DictReader(Path("out.csv").read_text("utf-8-sig").splitlines(), delimiter=";"))
     assert [row["key"] for row in found] == ["1.10", "+4922812345", "", "10.200"]
-    band = [float(found[0][end]) for end in ("lower", "upper")]
+    band = [float(found[0][end].replace(",", ".")) for end in ("lower", "upper")]
     np.testing.assert_allclose(band, np.ravel(estimator.predict_interval([[0.5, 1]])))
     assert [row["warning"][:24] for row in found] == ["", "", "", "Größe 420 is far outside"]
 
@@ -146,7 +190,7 @@ def test_a_saved_model_gives_the_same_numbers_for_one_row_out_for_each_row_in(es
         (f"{USUAL} --kind town=words", "is “number”, “date” or “text”"),
         (f"{USUAL} --header-row 99", "cannot be the header (--header-row)"),
         ("--model train.csv --at new.csv", "is not a saved model"),
-        (f"{USUAL} --output out.xlsx", "name it out.csv"),
+        (f"{USUAL} --output out.xls", "name it out.xlsx"),
         ("train.csv --target price --scheduler 127.0.0.1", "--scheduler needs --at"),
     ],
 )

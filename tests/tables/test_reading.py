@@ -60,6 +60,7 @@ SAME_TABLE = {
     "padded title": "Flats,,\n,,\n" + CLEAN,
     "title of two cells": "Sales report;2024;\n" + GERMAN,
     "title as wide as the table": "Sales report,2024,north\n" + CLEAN,
+    "total without a label": CLEAN + ",1149.75,9\n",
     "titles of two cells": "Report,Flats,\nExported,2024-01-01,\n" + CLEAN,
     "comments": "# Exported: 2024-01-01\n# By: me, myself\n" + CLEAN,
     "details": "Exported,2024-01-01\nRows,3\n\n" + CLEAN,
@@ -111,8 +112,12 @@ def test_a_row_that_only_resembles_a_footer_is_data(last):
     [
         ("cp1252", ["Größe", "élève", "año", "São João", "€"]),
         ("cp1252", ["Größe"]),
-        ("cp1252", ["m³", "m²", "°C"]),
-        ("cp1252", [f"from £{price}" for price in range(300)]),
+        ("cp1252", ["Fläche in m²", "°C"]),
+        ("cp1252", ["Köln", *["Bonn"] * 3000]),
+        ("cp1250", ["Plzeň", "Brno"]),
+        ("cp1250", ["Győr", "Pécs"]),
+        ("cp1254", ["İstanbul", "Ankara"]),
+        ("cp1252", ["Köln", "Düsseldorf"]),
         ("cp1250", ["Łódź", "Wrocław", "Białystok", "Częstochowa"]),
         ("cp1251", ["Москва", "Новосибирск", "Казань", "площадь"]),
         ("cp932", ["東京の価格", "おおさか", "サッポロ"]),
@@ -121,6 +126,18 @@ def test_a_row_that_only_resembles_a_footer_is_data(last):
 def test_text_from_before_unicode_keeps_its_letters(encoding, words):
     text = "place,y\n" + "".join(f"{word},1\n" for word in words)
     assert values(text.encode(encoding))["place"] == words
+
+
+@pytest.mark.parametrize("shape", ["£{}", "£{}.50", "{} €", "{} m²", "{}°"])
+def test_signs_among_digits_keep_their_meaning_before_unicode(shape):
+    text = "place,y\n" + "".join(f"x,{shape.format(number)}\n" for number in range(300))
+    assert read(text.encode("cp1252")).columns == read(text).columns
+
+
+def test_a_guessed_encoding_is_shown_by_a_word():
+    (note,) = read("place,y\nBrno,1\nPlzeň,2\n".encode("cp1250")).notes
+    assert "cp1250 text, which gives “Plzeň”" in note
+    assert "--encoding" in note
 
 
 @pytest.mark.parametrize(
@@ -132,6 +149,18 @@ def test_text_from_before_unicode_keeps_its_letters(encoding, words):
         ("1,234|1,234,567|12,34,567", [1234, 1234567, 1234567]),
         ("1\u202f234,5|1'234,5", [1234.5, 1234.5]),
         ("(12.5)|12.5-|−12.5|１２．５", [-12.5, -12.5, -12.5, 12.5]),
+        ("450,-|1.450,--|EUR 450,5|€ 12,–|7 Euro", [450, 1450, 450.5, 12, 7]),
+        ("CHF 1'200.-|Fr. 12.50|450.–", [1200, 12.5, 450]),
+        ("R$ 5,5|-R$ 2", [5.5, -2]),
+        ("1970-Q2|1970Q1|Q3 1970|1970 q4|1970-H2|1970M02", [90, 0, 181, 273, 181, 31]),
+        ("1970-W02|1970W03|1970-W02-3|KW 2/1970|1970-01-05/1970-01-11", [4, 11, 6, 4, 4]),
+        ("02.1970|03.1970|10.1970", [31, 59, 273]),
+        ("02/1970|3-1970|1970/04|Mai 1970|Jun-70|3. März 1970", [31, 59, 90, 120, 151, 61]),
+        ("20 days 06:00:00|1 day, 12:00:00|-1 days +18:00:00|3 days", [20.25, 1.5, -0.25, 3]),
+        ("1.1987|1.2003|1.2011", [1.1987, 1.2003, 1.2011]),
+        ("2024-01-01|45293|2024-01-03|45295,5", [19723, 19724, 19725, 19726.5]),
+        ("45292|45293|45300", [45292, 45293, 45300]),
+        ("1970-03-29 00:00+01:00|1970-03-30 00:00+02:00", [87, 88]),
         ("$5|-$5|$-5|5", [5, -5, -5, 5]),
         ("5 kg|6.5kg", [5, 6.5]),
         ("50%|12,5 %", [0.5, 0.125]),
@@ -149,7 +178,19 @@ def test_numbers_and_dates_are_read_as_they_were_meant(cells, expected):
     np.testing.assert_array_equal(values(text)["b"], expected)
 
 
-@pytest.mark.parametrize("cells", ["1|2|3+|3+|1|2|1", "NA|EU|None", "AA|Aa|aa", "1st|2nd|3rd"])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "1|2|3+|3+|1|2|1",
+        "NA|EU|None",
+        "K|NA|CL",
+        "K|Na|Cl",
+        "T|F|N",
+        "ABC 1|ABC 2",
+        "AA|Aa|aa",
+        "1st|2nd|3rd",
+    ],
+)
 def test_categories_stay_as_they_are(cells):
     cells = cells.split("|")
     assert values("a;b\n" + "".join(f"1;{cell}\n" for cell in cells))["b"] == cells
@@ -195,13 +236,16 @@ def test_a_workbook_gives_its_dates_times_and_merged_cells():
         ("a,b\n1,2024-02-28 08:00\n2,09:00\n3,2024-03-01\n", "row 3, .*“09:00” is not a date"),
         (CLEAN.replace("0.5", "about 1"), "row 4, column “Größe”: “about 1” is not a number"),
         ("a,b\n1,5 kg\n2,6 kg\n3,700 g\n", "row 4, column “b”: “700 g” is not a number in “kg”"),
-        (CLEAN.replace("1234.5,3", "big,"), "row 2, column “Größe”: “big” is not a number"),
         (CLEAN.replace("0.5", "inf"), "row 4, column “Größe”: “inf” is too large"),
         (CLEAN.replace("0.5", "0,5"), "header in row 1 has 3 cells but row 4 has 4"),
         (CLEAN.replace("-85.25,", ""), "row 3 has 2;"),
         (CLEAN.replace("Bonn", '"Bonn'), "line 3 has a quotation mark that is never closed"),
         (CLEAN.replace("rooms", "town"), "two columns in row 1 are named “town”"),
-        (CLEAN.encode() + b"D\xfcren,1,1\n", "line 5 is not in the encoding of the rest"),
+        ('[{"a": 1, "b": 2},\n{"a": 3, "b": 4}]', "this is JSON"),
+        ('{\n  "a": [1, 2],\n  "b": [3, 4]\n}', "this is JSON"),
+        ('{"a":1,"b":2}\n{"a":3,"b":4}\n', "this is JSON"),
+        ("[[1, 2],\n[3, 4]]", "this is JSON"),
+        ("<html><table><tr><td>1</td></tr></table>\n", "this is HTML"),
         ("1,2\n3,4\n", "row 1 holds no names"),
         (HEADER, "no rows of data"),
         ("", "empty"),
@@ -366,7 +410,9 @@ def test_any_table_survives_any_mixture_of_habits(data):
         quoting=choose(csv.QUOTE_MINIMAL, csv.QUOTE_ALL),
     ).writerows(choose([], [["A title"]], [["Report, 2024"], []]) + lines)
 
-    found = values(text.getvalue().encode(choose("utf-8", "utf-8-sig", "utf-16", "cp1252")))
+    # A lone "ä" could be in any code page. Naming one does not disturb Unicode.
+    data = text.getvalue().encode(choose("utf-8", "utf-8-sig", "utf-16", "cp1252"))
+    found = values(data, encoding="cp1252")
 
     assert found == {
         name: [(cell - date(1970, 1, 1)).days if kind == "date" else cell for cell in column]
@@ -387,3 +433,27 @@ def test_any_text_gives_a_rectangle_or_a_reason(pieces):
         assert "\n" not in reason
     else:
         assert len(lengths) == 1
+
+
+PETS = "cat,small,yes\ndog,large,no\ncat,large,no\ndog,small,yes\n" * 6
+YEARS = "country,2019,2020,2021\nChile,19.0,19.3,19.5\nPeru,32.8,33.3,33.7\n"
+
+
+@pytest.mark.parametrize(
+    ("title", "table"),
+    [
+        ("", "pet,size,tame\n" + PETS),
+        ("Survey,of pets,\n", "pet,size,tame\n" + PETS),
+        ("Survey,of pets\n", "pet,size,tame\n" + PETS),
+        ("Survey,2024,\nBy,us,\n", "pet,size,tame\n" + PETS),
+        ("Survey,of pets\n", "pet,size\n" + "cat,small\ndog,large\n" * 12),
+        ("", "pet,size\nfox,small\n" + "cat,small\ndog,large\n" * 12),
+        ("", YEARS),
+        ("Population,millions,,\n", YEARS),
+        ("Population,millions\n\n", YEARS),
+        ("Sales,by month,\n", "shop,Jan 2024,Feb 2024\nnorth,5,6\nsouth,7,9\n"),
+        ("", "town,built,sold\nBonn,2019,2020\nKöln,,\nUlm,,\n"),
+    ],
+)
+def test_a_title_is_skipped_above_text_alone_and_above_years(title, table):
+    assert ",".join(read(title + table).columns) == table.partition("\n")[0]

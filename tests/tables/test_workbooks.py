@@ -1,6 +1,7 @@
 """Workbooks: odd cells, parts that are not the table, and files that would fill the memory."""
 
 import io
+import re
 import struct
 import zipfile
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 import openpyxl
 import psutil
 import pytest
+import xlwt
 
 from nngp_tables import TableError, limits
 from nngp_tables.learning.problem import pose
@@ -30,7 +32,7 @@ def workbook(cells, number_format="General", change=lambda book: None):
     return saved.getvalue()
 
 
-def binary_workbook():
+def binary_workbook(hiding=False):
     """Return the least .xlsb file that holds SMALL: each record is its type, length and content."""
 
     def record(kind, content=b""):
@@ -40,9 +42,10 @@ def binary_workbook():
     def text(value):
         return struct.pack("<I", len(value)) + value.encode("utf-16-le")
 
-    sheet = record(0x81) + record(0x94, struct.pack("<4I", 0, 2, 0, 1)) + record(0x91)
+    sheet = record(0x81) + record(0x94, struct.pack("<4I", 0, 2, 0, 1))
+    sheet += record(0x3C, struct.pack("<4IH", 1, 1, 2000, 0, hiding)) + record(0x91)
     for number, row in enumerate([SMALL, *zip(*SMALL.values(), strict=True)]):
-        sheet += record(0, struct.pack("<I", number) + bytes(21))
+        sheet += record(0, struct.pack("<I7xB13x", number, 0x10 * (hiding and number == 2)))
         for place, cell in enumerate(row):
             kind, value = (5, struct.pack("<d", cell)) if number else (6, text(cell))
             sheet += record(kind, struct.pack("<2I", place, 0) + value)
@@ -59,6 +62,41 @@ def binary_workbook():
 def test_other_kinds_of_workbook_are_read(kind):
     data = binary_workbook() if kind == "xlsb" else (FILES / f"small.{kind}").read_bytes()
     assert read_table(data, "file").columns == SMALL
+
+
+def hiding_workbook(kind):
+    """Return SMALL with its second column and its third row hidden."""
+    if kind == "xlsb":
+        return binary_workbook(hiding=True)
+    saved = io.BytesIO()
+    if kind == "xls":
+        sheet = (book := xlwt.Workbook()).add_sheet("Sheet")
+        for (row, place), cell in np.ndenumerate(np.array([["x", "y"], [1, 2], [3, 4]], object)):
+            sheet.write(row, place, cell)
+        sheet.col(1).hidden = sheet.row(2).hidden = True
+        book.save(saved)
+    elif kind == "ods":
+        with zipfile.ZipFile(FILES / "small.ods") as old, zipfile.ZipFile(saved, "w") as new:
+            columns = '<table:table-column/><table:table-column table:visibility="collapse"/>'
+            rest = re.sub("<table:table-column[^>]*>", "", old.read("content.xml").decode())
+            top, *rows = rest.split("<table:table-row")
+            rows[2] = ' table:visibility="filter"' + rows[2]
+            new.writestr("content.xml", "<table:table-row".join([top + columns, *rows]))
+            for name in set(old.namelist()) - {"content.xml"}:
+                new.writestr(name, old.read(name))
+    else:
+        book = openpyxl.load_workbook(io.BytesIO(workbook([2, 4])))
+        book.create_sheet("Before", 0).row_dimensions[2].hidden = True
+        book["Sheet"].column_dimensions.group("B", "XFD", hidden=True)
+        book["Sheet"].row_dimensions[3].hidden = True
+        book.save(saved)
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods", "xlsb"])
+def test_hidden_rows_and_columns_are_known(kind):
+    table = read_table(hiding_workbook(kind), "file")
+    assert (table.columns, table.hidden_columns, table.hidden_rows) == (SMALL, {"y"}, {3})
 
 
 def test_durations_keep_their_sign_their_fractions_and_their_hours():
