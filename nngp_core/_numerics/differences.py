@@ -8,6 +8,21 @@ from nngp_core.typing import Array
 
 # The cube root of the precision balances rounding against curvature, and leaves ten digits.
 _STEP = 2.0**-17
+#: The step in a logarithm or an angle.
+LOG_STEP = 2.0**-16
+# Parallel inputs of different lengths are at an angle of rounding size, not of 0.
+_PARALLEL = 1e-12
+
+
+def either_side_of_gap(gap: Array) -> tuple[Array, Array, Array]:
+    """Return a wider gap, a narrower one, and their distance, which is ∞ at gaps of 0 and 2.
+
+    The step is one in the angle: at a kink a kernel goes like √gap, but is smooth in the angle.
+    """
+    angle = 2 * np.arcsin(np.sqrt(gap / 2))
+    step = np.minimum(np.minimum(angle, np.pi - angle) / 2, LOG_STEP)
+    wide, narrow = (2 * np.sin((angle + turn) / 2) ** 2 for turn in (step, -step))
+    return wide, narrow, np.where((wide > narrow) & (angle > _PARALLEL), wide - narrow, np.inf)
 
 
 def row_gradients(function: Callable[[Array], Array], x: Array, others: Array) -> Array:

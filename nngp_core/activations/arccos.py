@@ -13,7 +13,7 @@ from nngp_core._numerics import constants
 from nngp_core._numerics.elementary import horner
 from nngp_core._numerics.lanes import widest_vectors
 from nngp_core._runtime.compilation import compiled, inlined
-from nngp_core.activations.pairs import Pairs, Tile
+from nngp_core.activations.pairs import Mask, Pairs, Tile
 from nngp_core.typing import Array
 
 
@@ -28,6 +28,9 @@ class ArcCosine(Pairs):
 
     def carry(self, tile: Tile, gap: Array, slope: Array) -> None:
         _carry(self._kink, self._power, gap, slope)
+
+    def carry_reflected(self, tile: Tile, gap: Array, slope: Array, reflected: Mask) -> None:
+        _carry_reflected(self._kink, self._power, reflected, gap, slope)
 
 
 def kink_and_power(left: float, right: float) -> tuple[float, float]:
@@ -44,6 +47,19 @@ def _carry(kink: float, power: float, gap: Array, slope: Array) -> None:
         slopes[k], gaps[k] = power * slope_correlation(kink, gaps[k]), next_gap(kink, gaps[k])
     for k in range(len(gaps) - len(slopes)):
         gaps[k] = next_gap(kink, gaps[k])
+
+
+@compiled
+def _carry_reflected(kink: float, power: float, reflected: Mask, gap: Array, slope: Array) -> None:
+    """Take the angle π − t for the `reflected` pairs, with all the digits that t has."""
+    widest_vectors()
+    gaps, slopes = gap.reshape(gap.size), slope.reshape(slope.size)
+    mask = reflected.reshape(reflected.size)
+    for k in range(len(slopes)):
+        acute = slope_correlation(kink, gaps[k])
+        slopes[k] = power * (2 - kink - acute if mask[k] else acute)
+    for k in range(len(gaps)):
+        gaps[k] = next_gap(kink, gaps[k]) + ((2 - kink) * (1 - gaps[k]) if mask[k] else 0.0)
 
 
 @inlined

@@ -29,6 +29,16 @@ class Activation(ABC):
     #: Whether E[φ′(u)²] is finite.
     _has_ntk: ClassVar[bool] = True
 
+    @property
+    def _scale_free(self) -> bool:
+        """Whether φ(s z) = s φ(z) for s > 0, and φ is not 0: the arc-cosine kernel then serves."""
+        return False
+
+    @property
+    def _parity(self) -> int:
+        """−1 if φ(−z) = −φ(z), 1 if φ(−z) = φ(z), and otherwise 0."""
+        return 0
+
     def __call__(self, z: ArrayLike) -> Array:
         """Return φ(z)."""
         return self._value(_checks.finite_array("z", z))
@@ -95,6 +105,14 @@ class Activation(ABC):
     @abstractmethod
     def _pairs(self, log_sd: Array) -> Pairs:
         """Return the pair expectations among zero-mean points with these log deviations."""
+
+
+def parity(right: Array, left: Array) -> int:
+    """Return `Activation._parity` from the values of φ at some z and at −z."""
+    for sign in (-1, 1):
+        if np.allclose(left, sign * right, rtol=1e-14, atol=0, equal_nan=True):
+            return sign
+    return 0
 
 
 def _estimate(outputs: Array, draws: Array) -> list[list[Array]]:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from nngp_core import _checks
 from nngp_core._errors import Refusal
 from nngp_core.activations import hermite, quadrature
+from nngp_core.activations.base import parity
 from nngp_core.activations.mehler import Mehler, tabulate
 from nngp_core.activations.normalised import Normalised
 from nngp_core.activations.pairs import Pairs, Products
@@ -56,6 +57,12 @@ class SmoothActivation(Smooth):
     def accuracy(self, sigma: float) -> float:
         """Estimate the relative error of one layer whose preactivations are N(0, sigma²)."""
         return self._series(np.array([_checks.non_negative("sigma", sigma)]))[1]
+
+    @property
+    def _parity(self) -> int:
+        z = np.geomspace(0.1, 1e6, 100)
+        with np.errstate(all="ignore"):
+            return parity(*(np.asarray(self.function(sign * z), float) for sign in (1, -1)))
 
     def _apply(self, function: Callable[[Array], ArrayLike], z: Array) -> Array:
         try:

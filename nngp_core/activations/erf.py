@@ -23,6 +23,7 @@ from nngp_core.typing import Array, Indices
 @dataclass(frozen=True, repr=False)
 class Erf(Smooth):
     name = "erf"
+    _parity = -1
 
     def _value(self, z: Array) -> Array:
         value: Array = special.erf(z)

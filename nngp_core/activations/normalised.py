@@ -6,7 +6,8 @@ network would blow that error up. Such pairs use the leading terms instead,
     gap′ = χ gap + ½ κ (log s − log s′)²        χ = s² E[φ′²] / E[φ²]
 
 where the curvature κ is the mean square of ∂(φ(s x) / rms) / ∂ log s. That is exactly 0 for
-identical points, and keeps about five significant digits however small the gap.
+identical points, and keeps about five significant digits however small the gap. Likewise, opposite
+points that come out opposite but for rounding stay exactly so.
 """
 
 from collections.abc import Callable
@@ -21,6 +22,8 @@ from nngp_core.typing import Array, Indices
 
 # Below this gap the leading terms are more accurate than the subtraction.
 _NEAR = 1e-10
+# What rounding, and then the error of a method, can make of a gap of 2.
+_OPPOSITE, _STILL_OPPOSITE = 2 - 2e-15, 2 - 1e-12
 # Below s = 1e-30 and above 1e100 an activation has its limiting shape, and only its size changes.
 _LEAST_LOG_SD, _MOST_LOG_SD = -69.0, 231.0
 # The step in log s over which κ is measured.
@@ -114,5 +117,6 @@ def _to_gaps(table: Array, rows: Indices, starts: Indices, value: Array, gap: Ar
         for j in range(len(gaps)):
             apart = (log_sd - log_sds[j]) ** 2
             leading = root_chi * root_chis[j] * gaps[j] + root_kappa * root_kappas[j] * apart
-            direct = min(max(1 - values[j] * inverse * inverses[j], 0.0), 2.0)
+            direct = max(1 - values[j] * inverse * inverses[j], 0.0)
+            direct = 2.0 if direct > (_STILL_OPPOSITE if gaps[j] > _OPPOSITE else 2.0) else direct
             gaps[j] = leading if max(leading, gaps[j] + apart) < _NEAR else direct

@@ -6,14 +6,20 @@ A pair (u, v) is described by the standard deviations of its two points and by i
 
 import copy
 from abc import ABC, abstractmethod
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nngp_core.typing import Array, Indices
 
 #: Pass this for a `slope` that is not wanted.
 UNWANTED = np.empty((0, 0))
+
+#: One truth value for each pair of a tile.
+Mask: TypeAlias = NDArray[np.bool_]
+#: Stands for a mask that is false everywhere.
+NO_PAIRS: Mask = np.empty((0, 0), bool)
 
 
 class Tile(NamedTuple):
@@ -39,6 +45,11 @@ class Pairs(ABC):
 
         Both arrays are C-contiguous. A pair of identical points keeps a gap of exactly 0.
         """
+
+    def carry_reflected(self, tile: Tile, gap: Array, slope: Array, reflected: Mask) -> None:
+        """Do the same, where the gaps given for the `reflected` pairs are those of (u, −v)."""
+        np.subtract(2, gap, out=gap, where=reflected)
+        self.carry(tile, gap, slope)
 
 
 class Products(ABC):

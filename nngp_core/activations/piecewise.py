@@ -13,7 +13,7 @@ from nngp_core._errors import Refusal
 from nngp_core._runtime.compilation import compiled
 from nngp_core.activations import truncated
 from nngp_core.activations.arccos import ArcCosine
-from nngp_core.activations.base import Activation
+from nngp_core.activations.base import Activation, parity
 from nngp_core.activations.hinges import Hinges
 from nngp_core.activations.moments import Mixture, gaussians
 from nngp_core.activations.normalised import Normalised
@@ -122,8 +122,14 @@ class PiecewiseLinear(Activation):
 
     @cached_property
     def _scale_free(self) -> bool:
-        """Whether φ(s z) = s φ(z) for s > 0, and φ is not 0: the arc-cosine kernel then serves."""
         return self.knots == self.values == (0,) and bool(max(abs(self._slopes)) > 1 / _LARGEST)
+
+    @property
+    def _parity(self) -> int:
+        # Both φ(z) and φ(−z) are straight between these points, and beyond them.
+        corners = np.abs([0.0, *self.knots])
+        z = np.append(corners, 2 * corners.max() + 1)
+        return parity(self._value(z), self._value(-z))
 
     def _pairs(self, log_sd: Array) -> Pairs:
         if self._scale_free:

@@ -4,11 +4,11 @@ E[sin u sin v] = exp(−(s² + s′²)/2) sinh(s s′ c)        E[cos u cos v] =
 """
 
 import math
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 
+from nngp_core._errors import OutOfRangeError
 from nngp_core._numerics.elementary import decay, rise
 from nngp_core._numerics.lanes import widest_vectors
 from nngp_core._runtime.compilation import compiled
@@ -23,6 +23,7 @@ _LARGEST_RESOLVED_SD = 1e10
 @dataclass(frozen=True, repr=False)
 class Sine(Smooth):
     name = "sin"
+    _parity = -1
 
     def _value(self, z: Array) -> Array:
         return np.sin(z)
@@ -50,13 +51,20 @@ class _SinePairs(Products):
         return np.maximum(variance, 0.0)
 
     def fill(self, tile: Tile, gap: Array, value: Array, slope: Array) -> None:
-        if self._unresolved and (gap.shape[1] > 1 or not np.array_equal(*tile)):
-            warnings.warn(
-                f"sin cannot tell near inputs apart at a standard deviation above "
-                f"{_LARGEST_RESOLVED_SD:.0e}, so their entries may be wrong; scale the inputs down",
-                stacklevel=1,
+        if self._unresolved and self._has_unresolved_pair(tile, gap):
+            raise OutOfRangeError(
+                "sin cannot tell near inputs apart at a standard deviation above "
+                f"{_LARGEST_RESOLVED_SD:.0e}; scale the inputs or sigma_w down"
             )
         _sine(self.table[0], *tile, gap, value, slope)
+
+    def _has_unresolved_pair(self, tile: Tile, gap: Array) -> bool:
+        """Return whether two points beyond the limit are too near to count as uncorrelated."""
+        columns = tile.starts[:, None] + np.arange(gap.shape[1])
+        own, others = self.table[0, tile.rows, None], self.table[0, columns]
+        apart = np.maximum(np.abs(own - others) - 1e-13 * own, 0.0)
+        near = apart**2 / 2 + own * others * np.minimum(gap, 2 - gap) < 40
+        return bool(np.any(near & (own > _LARGEST_RESOLVED_SD) & (columns != tile.rows[:, None])))
 
 
 @compiled

@@ -17,7 +17,7 @@ from nngp_core._numerics import constants
 from nngp_core._numerics.elementary import horner
 from nngp_core._runtime.compilation import compiled
 from nngp_core.activations.base import Activation
-from nngp_core.activations.pairs import Pairs, Tile
+from nngp_core.activations.pairs import NO_PAIRS, Mask, Pairs, Tile
 from nngp_core.typing import Array, Indices
 
 # Parallel inputs of different lengths have a gap of rounding size. Every layer takes its square
@@ -59,6 +59,7 @@ class Step(_Jump):
 class Sign(_Jump):
     name = "sign"
     _low = -1.0
+    _parity = -1
 
 
 class _JumpPairs(Pairs):
@@ -76,7 +77,12 @@ class _JumpPairs(Pairs):
         self.nbytes = 4 * log_sd.nbytes
 
     def carry(self, tile: Tile, gap: Array, slope: Array) -> None:
+        self.carry_reflected(tile, gap, slope, NO_PAIRS)
+
+    def carry_reflected(self, tile: Tile, gap: Array, slope: Array, reflected: Mask) -> None:
         _carry(self._jump, self._rms, self._sd, *tile, gap, slope)
+        if reflected.size:  # The new gap is J t / π.
+            np.subtract(self._jump, gap, out=gap, where=reflected)
         if self._silent.any():
             first = self._silent[tile.rows, None]
             second = self._silent[tile.starts[:, None] + np.arange(gap.shape[1])]

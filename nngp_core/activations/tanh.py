@@ -24,6 +24,10 @@ class _ScaledTanh(Smooth):
 
     _scale: float
 
+    @property
+    def _parity(self) -> int:
+        return -1 if self._scale == 1 else 0
+
     def _slope(self, z: Array) -> Array:
         # 1 − tanh² would round to 0 in the tails.
         slope: Array = np.multiply(z, self._scale, out=np.empty(np.shape(z)))

@@ -11,6 +11,7 @@ from nngp_core.experiments.convergence import KernelErrors, kernel_errors
 from nngp_core.experiments.histogram import output_histogram
 from nngp_core.experiments.kurtosis import measured_kurtosis, predicted_kurtosis
 from nngp_core.experiments.last_hidden_layer import HiddenUnit, hidden_unit
+from nngp_core.experiments.layer_check import LayerCheck, check_layer
 from nngp_core.experiments.one_network import Units, sample_units
 from nngp_core.experiments.outline import ellipse
 from nngp_core.experiments.statistics import (
@@ -26,7 +27,9 @@ __all__ = [
     "Estimate",
     "HiddenUnit",
     "KernelErrors",
+    "LayerCheck",
     "Units",
+    "check_layer",
     "ellipse",
     "hidden_unit",
     "kernel_errors",

@@ -1,7 +1,7 @@
 """Derivatives of a kernel in its inputs. Both results have the shape of `x`.
 
-They are exact for `RBF`, for a `Network`'s kernel and NTK, and for sums and products of these.
-Any other kernel is differenced, at two evaluations a feature.
+They are exact for `RBF`, for the kernel and the NTK of any network on vectors, and for sums,
+products and powers of these. Any other kernel is differenced, at two evaluations a feature.
 """
 
 from functools import partial
@@ -9,12 +9,11 @@ from functools import partial
 import numpy as np
 
 from nngp_core._numerics.differences import row_gradients
-from nngp_core.kernels.algebra import Operand, Product, Sum
+from nngp_core.kernels.algebra import Operand, Power, Product, Sum
 from nngp_core.kernels.rbf import RBF
 from nngp_core.kernels.scaled import ScaledKernel
 from nngp_core.layers.base_network import _NetworkKernel
 from nngp_core.layers.infinite import reverse_mode
-from nngp_core.layers.network import Network
 from nngp_core.typing import Array
 
 
@@ -34,13 +33,15 @@ def of_rows(kernel: Operand, x: Array, x2: Array, weights: Array) -> Array:
         case Product(left, right):
             through_left = of_rows(left, x, x2, weights * value(right))
             return through_left + of_rows(right, x, x2, weights * value(left))
+        case Power(base, float(exponent)):
+            return of_rows(base, x, x2, weights * exponent * value(base) ** (exponent - 1))
         case RBF(length_scale):
             # ∂k/∂x = k (x′ − x) / ℓ², measured from one of the inputs to keep its digits.
             terms = weights * kernel(x, x2)
             total: Array = terms @ (x2 - x2[0]) - terms.sum(axis=1)[:, None] * (x - x2[0])
             return total / length_scale / length_scale
-        case _NetworkKernel(Network() as network, view):
-            return reverse_mode.partials(network, x, x2, ntk=view == "ntk").input_gradient(weights)
+        case _NetworkKernel(network, view) if x.ndim == 2:
+            return reverse_mode.input_gradient(network, x, x2, weights, ntk=view == "ntk")
     return row_gradients(lambda moved: np.vecdot(value(kernel, moved), weights), x, x2)
 
 
@@ -60,6 +61,8 @@ def of_diagonal(kernel: Operand, x: Array, others: Array) -> Array:
         case Product(left, right):
             through_left = of_diagonal(left, x, others).T * value(right)
             return (through_left + of_diagonal(right, x, others).T * value(left)).T
-        case _NetworkKernel(Network() as network, view):
+        case Power(base, float(exponent)):
+            return (of_diagonal(base, x, others).T * (exponent * value(base) ** (exponent - 1))).T
+        case _NetworkKernel(network, view) if x.ndim == 2:
             return reverse_mode.diagonal_gradient(network, x, ntk=view == "ntk")
     return row_gradients(partial(value, kernel), x, others)

@@ -1,4 +1,7 @@
-"""Sums and products of kernels, which are kernels again (Rasmussen and Williams 2006, §4.2.4)."""
+"""Sums, products and powers of kernels, which are kernels again.
+
+See Rasmussen and Williams (2006), §4.2.4.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nngp_core import _checks, progress
-from nngp_core._errors import OutOfRangeError
+from nngp_core._errors import OutOfRangeError, Refusal
 from nngp_core.kernels.base import Kernel, is_kernel
 from nngp_core.kernels.scaled import ScaledKernel
 from nngp_core.typing import Array
@@ -21,7 +24,10 @@ Operand: TypeAlias = Kernel | float
 
 
 class ComposableKernel(ABC):
-    """A `Kernel` with `+` and `*`. The other operand is any kernel, or a number of at least 0."""
+    """A `Kernel` with `+` and `*`, whose other operand is any kernel or a number of at least 0.
+
+    It can also be divided by a positive number, and raised to a whole power.
+    """
 
     # NumPy then leaves `np.float64(2) * kernel` to `__rmul__`.
     __array_ufunc__ = None
@@ -35,16 +41,26 @@ class ComposableKernel(ABC):
         """Return k(xᵢ, xᵢ), of shape (n,), without forming the matrix."""
 
     def __add__(self, other: Operand) -> ComposableKernel:
-        return Sum(self, _operand(other))
+        return Sum(self, other)
 
     def __radd__(self, other: Operand) -> ComposableKernel:
-        return Sum(_operand(other), self)
+        return Sum(other, self)
 
     def __mul__(self, other: Operand) -> ComposableKernel:
-        return Product(self, _operand(other))
+        return Product(self, other)
 
     def __rmul__(self, other: Operand) -> ComposableKernel:
-        return Product(_operand(other), self)
+        return Product(other, self)
+
+    def __truediv__(self, divisor: float) -> ComposableKernel:
+        if is_kernel(divisor):
+            raise TypeError("a quotient of kernels is no covariance; divide by a number")
+        if _checks.number("the divisor of a kernel", divisor) <= 0:
+            raise Refusal(f"the divisor of a kernel must be greater than 0, not {divisor}")
+        return self * (1 / divisor)
+
+    def __pow__(self, exponent: float) -> ComposableKernel:
+        return Power(self, exponent)
 
 
 def _operand(value: Operand) -> Operand:
@@ -61,6 +77,9 @@ class _Combination(ComposableKernel):
     right: Operand
 
     _operation: ClassVar[np.ufunc]
+
+    def __post_init__(self) -> None:
+        vars(self).update(left=_operand(self.left), right=_operand(self.right))
 
     def __call__(self, x: ArrayLike, x2: ArrayLike | None = None) -> Array:
         return self._combine([kernel(x, x2) for kernel in progress.steps(self._kernels)])
@@ -100,6 +119,24 @@ class Product(_Combination):
 
     def __repr__(self) -> str:
         return f"{_bracketed(self.left, Sum)} * {_bracketed(self.right, _Combination)}"
+
+
+class Power(_Combination):
+    """k(x, x′) = left(x, x′) ^ right, for a whole number `right`."""
+
+    _operation = np.power
+
+    def __post_init__(self) -> None:
+        exponent = _checks.number("the exponent of a kernel", self.right)
+        if exponent < 1 or not exponent.is_integer():
+            raise Refusal(
+                f"the exponent of a kernel must be a whole number of at least 1, not {exponent:g}: "
+                "other powers need not be covariances"
+            )
+        super().__post_init__()
+
+    def __repr__(self) -> str:
+        return f"{_bracketed(self.left, _Combination)} ** {self.right:g}"
 
 
 def _bracketed(operand: Operand, kind: type) -> str:

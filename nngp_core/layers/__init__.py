@@ -10,22 +10,32 @@ name or as an object, is a layer too.
 """
 
 from nngp_core.layers.attention import Attention
+from nngp_core.layers.concat import Concat
 from nngp_core.layers.conv import Conv
+from nngp_core.layers.custom import CustomLayer
 from nngp_core.layers.dense import Dense
+from nngp_core.layers.dropout import Dropout
 from nngp_core.layers.flatten import Flatten
+from nngp_core.layers.layer import StackRefusal
 from nngp_core.layers.layer_norm import LayerNorm
 from nngp_core.layers.pooling import AveragePool, GlobalAveragePool
+from nngp_core.layers.product import Product
 from nngp_core.layers.residual import Residual
 from nngp_core.layers.sequential import Sequential
 
 __all__ = [
     "Attention",
     "AveragePool",
+    "Concat",
     "Conv",
+    "CustomLayer",
     "Dense",
+    "Dropout",
     "Flatten",
     "GlobalAveragePool",
     "LayerNorm",
+    "Product",
     "Residual",
     "Sequential",
+    "StackRefusal",
 ]

@@ -8,7 +8,7 @@ from scipy.special import softmax
 from nngp_core import _checks
 from nngp_core._errors import OutOfRangeError
 from nngp_core._runtime import memory
-from nngp_core.layers.dense import Dense, WeightedLayer, infinite_dense
+from nngp_core.layers.dense import Dense, WeightedLayer
 from nngp_core.layers.finite.parameters import Backward, Gradient, Parameters
 from nngp_core.layers.infinite.gaps import Fill, Gaps, Mixing, copying
 from nngp_core.layers.infinite.recursion import Recursion
@@ -19,7 +19,7 @@ from nngp_core.typing import Array
 _PROJECTION = Dense(sigma_w=1.0, sigma_b=0.0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Attention(WeightedLayer):
     """Each position takes a weighted mean of all the values, and a `Dense` layer follows.
 
@@ -70,8 +70,8 @@ class Attention(WeightedLayer):
             log_bound = (peak + np.log(total)).ravel()
         recursion.add(Mixing(recursion.sides, read), log_bound, nbytes=2 * weights.nbytes)
         recursion.exact = False
-        _PROJECTION._infinite(recursion)
-        infinite_dense(recursion, self.sigma_w, self.sigma_b)
+        recursion.apply(_PROJECTION)
+        recursion.apply(Dense(self.sigma_w, self.sigma_b))
 
     def _finite(self, units: Array, parameters: Parameters) -> tuple[Array, Backward]:
         tokens = units.reshape(*units.shape[:2], -1, units.shape[-1])

@@ -14,7 +14,7 @@ from nngp_core.kernels.algebra import ComposableKernel
 from nngp_core.layers.finite import passes, sampling
 from nngp_core.layers.flatten import Flatten
 from nngp_core.layers.infinite import matrices
-from nngp_core.layers.layer import Layer, Signal, describe, input_signal, spell
+from nngp_core.layers.layer import Layer, Place, Signal, StackRefusal, describe, input_signal, spell
 from nngp_core.typing import Array, Seed
 
 
@@ -33,12 +33,20 @@ class BaseNetwork(ABC):
 
     @property
     def kernel(self) -> ComposableKernel:
-        """The outputs' covariance at infinite width: `kernel(x, x2)` and `kernel.diag(x)`."""
+        """The NNGP kernel K(x, x′) = E[f(x) f(x′)], over initialisations, at infinite width.
+
+        `kernel(x, x2)` is (n, m) for n and m inputs, `kernel(x)` is (n, n), and `kernel.diag(x)`
+        is (n,). Kernels can be added, multiplied, and given to a `GaussianProcess`.
+        """
         return _NetworkKernel(self, "kernel")
 
     @property
     def ntk(self) -> ComposableKernel:
-        """The neural tangent kernel: `ntk(x, x2)` and `ntk.diag(x)`."""
+        """The neural tangent kernel Θ(x, x′) = Σ ∂f(x)/∂θ ∂f(x′)/∂θ, at infinite width.
+
+        The sum is over all parameters θ, each weighted by its learning rate. `ntk(x, x2)` is
+        (n, m), `ntk(x)` is (n, n), and `ntk.diag(x)` is (n,).
+        """
         return _NetworkKernel(self, "ntk")
 
     def correlation(self, x: ArrayLike, x2: ArrayLike | None = None) -> Array:
@@ -68,10 +76,11 @@ class BaseNetwork(ABC):
         x, layers = self._inputs("x", x), self._layers()
         signal = describe(layers, input_signal(x.shape))
         if signal.sides and not any_output:
-            raise Refusal(
-                f"layer {len(layers)} ({layers[-1]._name}), the last, gives {spell(signal.sides)} "
-                "positions for each input, not one vector; end with Flatten() or "
-                "GlobalAveragePool(), and then Dense()"
+            raise StackRefusal(
+                f"it is the last, and gives {spell(signal.sides)} positions for each input, not "
+                "one vector",
+                "end with Flatten() or GlobalAveragePool(), and then Dense()",
+                (Place("layer", len(layers), layers[-1]._name),),
             )
         return Stack(layers, signal, x)
 

@@ -7,7 +7,7 @@ import numpy as np
 from nngp_core.layers.finite.parameters import Backward, Gradient, Parameters
 from nngp_core.layers.infinite.recursion import Recursion
 from nngp_core.layers.infinite.taps import mean_over_taps
-from nngp_core.layers.layer import Layer, Signal
+from nngp_core.layers.layer import Flaw, Layer, Signal
 from nngp_core.typing import Array
 
 
@@ -18,18 +18,19 @@ class Flatten(Layer):
     K′ = mean K(p, p) over the positions p, and the same for Θ.
     """
 
+    _takes_reflected = True
+
     def _describe(self, signal: Signal) -> Signal:
         if signal.positions == 1:
             return signal._replace(sides=())
-        cause = "Flatten has joined positions of different variances; put it before the Flatten"
-        return signal._replace(
-            sides=(),
-            channels=signal.channels * signal.positions,
-            not_gaussian=signal.not_gaussian or cause,
+        flaw = Flaw(
+            "Flatten has joined positions of different variances", "put it before the Flatten"
         )
+        return signal.mixed(flaw)._replace(sides=(), channels=signal.channels * signal.positions)
 
     def _infinite(self, recursion: Recursion) -> None:
         if recursion.sides:
+            recursion.widths *= recursion.positions
             mean_over_taps(recursion, np.arange(recursion.positions), recursion.positions)
 
     def _finite(self, units: Array, parameters: Parameters) -> tuple[Array, Backward]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nngp_core.layers.finite.parameters import Backward, Gradient, Parameters
+from nngp_core.layers.infinite.gaps import Pointwise
 from nngp_core.layers.infinite.recursion import Recursion
 from nngp_core.layers.layer import Layer, Signal
 from nngp_core.typing import Array
@@ -19,14 +20,17 @@ class LayerNorm(Layer):
     where q and q′ are the two variances. Channels that are all equal give zeros.
     """
 
+    _takes_reflected = True
+
     def _describe(self, signal: Signal) -> Signal:
-        signal.require_gaussian()
+        signal.require_centred()
         return signal
 
     def _infinite(self, recursion: Recursion) -> None:
         # Pairs are carried in units of their standard deviations, so they stay as they are.
         recursion.standardise()
-        recursion.log_sd = np.where(recursion.log_sd > -np.inf, 0.0, -np.inf)
+        step = Pointwise(lambda band: None, lambda band: lambda adjoints: adjoints.log_sd.fill(0.0))
+        recursion.add(step, np.where(recursion.log_sd > -np.inf, 0.0, -np.inf), nbytes=0)
 
     def _finite(self, units: Array, parameters: Parameters) -> tuple[Array, Backward]:
         centred = units - units.mean(axis=-1, keepdims=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
+from itertools import cycle
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
@@ -171,13 +172,23 @@ def require_fully_connected(network: object) -> Network:
     """Return the `Network` that this is or equals. Unlike layers have no one map to iterate."""
     if isinstance(network, Network):
         return network
-    if isinstance(network, Sequential) and len(network) >= 3:
-        dense, hidden = network.layers[:2]
-        if isinstance(dense, Dense) and isinstance(hidden, Elementwise):
-            equal = Network(len(network) // 2, hidden.activation, dense.sigma_w, dense.sigma_b)
-            if equal._layers() == network.layers:
-                return equal
+    found = f"not a {type(network).__name__}"
+    if isinstance(network, Sequential):
+        layers = network.layers
+        first, second = (*layers, None)[:2]
+        dense = Dense(first.sigma_w, first.sigma_b) if isinstance(first, Dense) else None
+        hidden = second if isinstance(second, Elementwise) else None
+        due = enumerate(zip(layers, cycle([dense, hidden])), 1)
+        stray = next((number for number, (layer, alike) in due if layer != alike), 0)
+        if not stray and dense and hidden and len(layers) % 2:
+            return Network(len(layers) // 2, hidden.activation, dense.sigma_w, dense.sigma_b)
+        found = (
+            f"but layer {stray} of this Sequential is {layers[stray - 1]!r}"
+            if stray
+            else "but this Sequential does not end in an activation and its Dense"
+        )
     raise _NotFullyConnectedError(
-        f"network must be a fully connected Network, not {type(network).__name__}: this theory is "
-        "about one Dense layer and one activation, repeated; propagate() follows any stack"
+        "this theory is about one Dense layer, at its usual rates, and one activation, repeated: "
+        f"network must be a fully connected Network or equal one, {found}; "
+        "propagate() follows any stack"
     )

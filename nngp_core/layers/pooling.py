@@ -7,14 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from nngp_core import _checks
-from nngp_core._errors import Refusal
 from nngp_core._runtime.compilation import compiled
 from nngp_core.layers.finite.parameters import Backward, Gradient, Parameters
 from nngp_core.layers.infinite.gaps import Band, Fill, Gaps, Mixing
 from nngp_core.layers.infinite.recursion import Recursion
 from nngp_core.layers.infinite.sums import sum_of_terms
 from nngp_core.layers.infinite.taps import windows
-from nngp_core.layers.layer import Layer, Signal, spell
+from nngp_core.layers.layer import Layer, Signal, StackRefusal, spell
 from nngp_core.typing import Array, Indices
 
 
@@ -26,6 +25,8 @@ class _Pool(Layer):
 
         gap′ = Σ Σ w₁ w₂ gap        τ′ = Σ Σ w₁ w₂ τ
     """
+
+    _takes_reflected = True
 
     @abstractmethod
     def _windows(self, sides: tuple[int, ...]) -> Indices:
@@ -88,9 +89,10 @@ class AveragePool(_Pool):
         if signal.sides is None:
             return signal
         if self.size > min(signal.sides):
-            raise Refusal(
+            raise StackRefusal(
                 f"a window of size {self.size:,} is larger than its input, which is "
-                f"{spell(signal.sides)}; lower size, or pool less often"
+                f"{spell(signal.sides)}",
+                "lower size, or pool less often",
             )
         sides = tuple(side // self.size for side in signal.sides)
         return signal._replace(sides=sides, crossed=True)

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from typing import Self
 
-from nngp_core._errors import Refusal
-from nngp_core._numerics.lanes import widest_vectors
-from nngp_core._runtime.compilation import compiled
-from nngp_core.activations.pairs import Tile
+from nngp_core.layers import branches
 from nngp_core.layers.elementwise import LayerLike, as_layers
 from nngp_core.layers.finite.parameters import Backward, Gradient, Parameters
 from nngp_core.layers.finite.passes import forward
-from nngp_core.layers.infinite.gaps import Band, Fill, Gaps, Mixing, apply, carry, copying
+from nngp_core.layers.infinite.joins import independent_sum, join
 from nngp_core.layers.infinite.recursion import Recursion
-from nngp_core.layers.infinite.sums import sum_of_two
-from nngp_core.layers.layer import Layer, Signal, describe, spell
-from nngp_core.typing import Array, Indices
+from nngp_core.layers.layer import Flaw, Layer, Signal, StackRefusal
+from nngp_core.typing import Array
+
+_SUM_WITH_ACTIVATIONS = Flaw(
+    "gets a residual sum whose shortcut carries an activation's output",
+    "move the activations from the main path to the start of the branches (pre-activation), or "
+    "put a Dense or Conv in the shortcut",
+)
 
 
 @dataclass(frozen=True, init=False)
@@ -35,6 +36,7 @@ class Residual(Layer):
     shortcut: tuple[Layer, ...]
 
     _has_weights = True
+    _takes_reflected = True
 
     def __init__(self, *branch: LayerLike, shortcut: LayerLike = ()) -> None:
         vars(self).update(branch=as_layers(branch), shortcut=as_layers([shortcut]))
@@ -44,62 +46,32 @@ class Residual(Layer):
         return f"Residual({', '.join([*map(repr, self.branch), *shortcut])})"
 
     def _describe(self, signal: Signal) -> Signal:
-        branch = describe(self.branch, signal._replace(independent=False), "branch layer")
-        shortcut = describe(self.shortcut, signal, "shortcut layer")
-        if not branch.independent:
+        branch = branches.end_of(self.branch, signal, "branch layer")
+        shortcut = branches.end_of(self.shortcut, signal, "shortcut layer")
+        if not branch.independent or branch.not_centred:
             end = f"ends in {self.branch[-1]._name}" if self.branch else "is empty"
-            raise Refusal(
-                f"its branch {end}, so it is not independent of the shortcut; "
-                "end the branch with a Dense, Conv or Attention"
+            raise StackRefusal(
+                f"its branch {end}, so it is not independent of the shortcut with mean 0",
+                "end the branch with a Dense, Conv or Attention",
             )
         if not shortcut.wide:
-            raise Refusal(
-                "its shortcut carries the data, which have fewer channels than the branch; "
-                "put a Dense or Conv before the block, or in its shortcut"
+            raise StackRefusal(
+                "its shortcut carries the data, which have fewer channels than the branch",
+                "put a Dense or Conv before the block, or in its shortcut",
             )
-        known = None not in (branch.sides, shortcut.sides)
-        if known and (branch.sides, branch.channels) != (shortcut.sides, shortcut.channels):
-            raise Refusal(
-                f"its branch gives {_shape(branch)} but its shortcut {_shape(shortcut)}; give the "
-                "shortcut layers that make them equal, such as shortcut=(Conv(stride=2),)"
+        if branches.differ(branch, shortcut):
+            raise StackRefusal(
+                f"its branch gives {branches.shape(branch)} but its shortcut "
+                f"{branches.shape(shortcut)}",
+                "give the shortcut layers that make them equal, such as shortcut=(Conv(stride=2),)",
             )
-        return branch._replace(
-            not_gaussian=branch.not_gaussian or shortcut.not_gaussian,
-            independent=shortcut.independent,
-            crossed=branch.crossed or shortcut.crossed,
-        )
+        total = branches.joined(signal, [branch, shortcut])
+        return total.bent(_SUM_WITH_ACTIVATIONS) if shortcut.not_centred else total
 
     def _infinite(self, recursion: Recursion) -> None:
         recursion.standardise()
         branch, shortcut = recursion.fork(self.branch), recursion.fork(self.shortcut)
-        fractions, log_sd = sum_of_two(branch.log_sd, shortcut.log_sd)
-
-        def add(tile: Tile, term: tuple[Array, Array], gap: Array, tangent: Array) -> None:
-            _add(fractions, *tile, True, term[0], gap)
-            if tangent.size:
-                _add(fractions, *tile, False, term[1], tangent)
-
-        def in_place(tile: Tile, gap: Array, tangent: Array) -> None:
-            term = gap.copy(), tangent.copy()
-            apply(branch.steps, tile, *term)
-            apply(shortcut.steps, tile, gap, tangent)
-            add(tile, term, gap, tangent)
-
-        def read(before: Gaps) -> Fill:
-            first, second = (carry(path.steps, before, keep=True) for path in (branch, shortcut))
-
-            def fill(band: Band) -> None:
-                copying(second.gap, second.tangent)(band)
-                term = first.gap[band.rows], first.tangent[band.rows]
-                add(band.tile, term, band.gap, band.tangent)
-
-            return fill
-
-        # Where neither path mixes pairs, a band goes through the whole block while it is cached.
-        mixes = any(isinstance(step, Mixing) for step in branch.steps + shortcut.steps)
-        nbytes = fractions.nbytes + branch.nbytes + shortcut.nbytes
-        recursion.add(Mixing(branch.sides, read) if mixes else in_place, log_sd, nbytes=nbytes)
-        recursion.exact = branch.exact and shortcut.exact
+        join(recursion, branch, shortcut, independent_sum(branch.log_sd, shortcut.log_sd))
 
     def _finite(self, units: Array, parameters: Parameters) -> tuple[Array, Backward]:
         branch, back_from_branch = forward(self.branch, units, parameters)
@@ -113,30 +85,6 @@ class Residual(Layer):
 
     def _rescaled(self, weights: float, biases: float) -> Self:
         branch, shortcut = (
-            [layer._rescaled(weights, biases) for layer in path]
-            for path in (self.branch, self.shortcut)
+            branches.rescaled(path, weights, biases) for path in (self.branch, self.shortcut)
         )
         return type(self)(*branch, shortcut=shortcut)
-
-
-def _shape(signal: Signal) -> str:
-    if signal.sides:
-        return f"{spell(signal.sides)} positions"
-    return "a vector" if signal.channels == 1 else f"{signal.channels:,} flattened positions"
-
-
-@compiled
-def _add(
-    fractions: Array, rows: Indices, starts: Indices, gaps: bool, branch: Array, shortcut: Array
-) -> None:
-    """Add the branch to the shortcut by the rule for independent terms: `gaps`, or tangents."""
-    widest_vectors()
-    half, ceiling = (0.5, 2.0) if gaps else (0.0, math.inf)
-    for r in range(len(rows)):
-        i, start, first, second = rows[r], starts[r], branch[r], shortcut[r]
-        alpha, alphas = fractions[0, i], fractions[0, start:]
-        beta, betas = fractions[1, i], fractions[1, start:]
-        for j in range(len(second)):
-            apart = (alpha - alphas[j]) ** 2 + (beta - betas[j]) ** 2
-            carried = alpha * alphas[j] * first[j] + beta * betas[j] * second[j]
-            second[j] = min(half * apart + carried, ceiling)

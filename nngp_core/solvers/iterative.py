@@ -28,7 +28,7 @@ _WORKING_COPIES = 9
 
 
 class ConvergenceWarning(UserWarning):
-    """Conjugate gradients stopped short of the tolerance, so the result is approximate."""
+    """A `loose` solve stopped short of the tolerance, so the result is approximate."""
 
 
 @dataclass(frozen=True)
@@ -37,16 +37,19 @@ class ConjugateGradients:
 
     Args:
         tolerance: the relative residual ‖y − A w‖ / ‖y‖ to reach.
-        max_iterations: where to give up, with a `ConvergenceWarning`.
+        max_iterations: where to give up.
         preconditioner_rank: more means fewer iterations, at 8 n bytes each.
         client: a Dask `Client` whose workers compute the tiles. A pickle leaves it out, so an
             unpickled posterior computes locally.
+        loose: whether to return a solve that falls short of the tolerance, with a
+            `ConvergenceWarning`. Otherwise it is refused.
     """
 
     tolerance: float = 1e-6
     max_iterations: int = 1000
     preconditioner_rank: int = 1000
     client: "Client | None" = None
+    loose: bool = False
 
     #: The fraction of a fit's time that `_prepare` takes.
     _preparation: ClassVar[float] = 0.05
@@ -186,18 +189,19 @@ class _Iteration:
         return cluster.multiply(self.settings.client, self.kernel, x, x2, vectors)
 
     def _check(self, residual: float, iterations: int, purpose: str) -> Convergence:
-        converged = residual <= self.settings.tolerance
-        if not converged:
-            remedy = (
-                "raise max_iterations, preconditioner_rank or noise_variance"
-                if iterations == self.settings.max_iterations
-                else "rounding allows no better; raise tolerance or noise_variance"
-            )
-            warnings.warn(
-                f"conjugate gradients did not converge for {purpose}: the residual is "
-                f"{residual:.2g} after {iterations} iterations, against a tolerance of "
-                f"{self.settings.tolerance:g}; {remedy}",
-                ConvergenceWarning,
-                stacklevel=2,
-            )
-        return Convergence(converged, residual, iterations)
+        settings = self.settings
+        if residual <= settings.tolerance:
+            return Convergence(True, residual, iterations)
+        cure = (
+            "raise max_iterations, preconditioner_rank or noise_variance"
+            if iterations == settings.max_iterations
+            else "rounding allows no better, so raise tolerance or noise_variance"
+        )
+        message = (
+            f"conjugate gradients did not converge for {purpose}: the residual is {residual:.2g} "
+            f"after {iterations} iterations, against a tolerance of {settings.tolerance:g}; {cure}"
+        )
+        if not settings.loose:
+            raise Refusal(f"{message}, or accept a rough result with loose=True")
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        return Convergence(False, residual, iterations)

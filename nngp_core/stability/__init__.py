@@ -1,12 +1,16 @@
-"""What depth does: variance and correlation layer by layer, their limits, and the critical line."""
+"""What depth does: signals and gradients layer by layer, their limits, and the critical line."""
 
 from nngp_core.stability.critical import critical_sigma_w
+from nngp_core.stability.gradients import Backpropagation, backpropagate, backpropagate_finite
 from nngp_core.stability.infinite_depth import FixedPoint, chi_1, fixed_point
 from nngp_core.stability.propagation import Propagation, propagate, propagate_finite
 
 __all__ = [
+    "Backpropagation",
     "FixedPoint",
     "Propagation",
+    "backpropagate",
+    "backpropagate_finite",
     "chi_1",
     "critical_sigma_w",
     "fixed_point",

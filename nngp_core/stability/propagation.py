@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, takewhile
 from typing import Literal, TypeAlias, get_args
@@ -19,7 +19,7 @@ from nngp_core.layers.flatten import Flatten
 from nngp_core.layers.infinite.gaps import carry
 from nngp_core.layers.infinite.inputs import Inputs
 from nngp_core.layers.infinite.recursion import Recursion
-from nngp_core.layers.layer import input_signal
+from nngp_core.layers.layer import Layer, input_signal
 from nngp_core.typing import Array, Seed
 
 Between: TypeAlias = Literal["inputs", "positions"]
@@ -65,7 +65,7 @@ def propagate(network: BaseNetwork, x: ArrayLike, *, between: Between = "inputs"
     n, crossed = len(x), signal.crossed or between == "positions"
     pairs = n * n * (x[0].size // x.shape[-1]) ** (2 if crossed else 1)
     memory.require(32 * pairs, f"following {pairs:,} pairs of positions", "use fewer inputs")
-    inputs = Inputs(x, None, crossed)
+    inputs = Inputs(x, None, crossed, reflect=between == "inputs")
     recursion, gaps = Recursion(inputs), inputs.between(slice(0, n), slice(0, n), ntk=False)
     log_variances, all_gaps, done = [], [], 0
     for place, layer in enumerate(progress.steps(layers)):
@@ -74,6 +74,7 @@ def propagate(network: BaseNetwork, x: ArrayLike, *, between: Between = "inputs"
             gaps, done = carry(recursion.steps[done:], gaps), len(recursion.steps)
             row = recursion.fork([Flatten()] if between == "inputs" else [])
             row.standardise()
+            row.unreflect()
             log_variances.append(2 * row.log_sd)
             all_gaps.append(carry(row.steps, gaps, keep=True).gap.copy())
     return _with_convention(np.array(log_variances), np.array(all_gaps))
@@ -125,10 +126,15 @@ def _followed(
         layers, signal, n = layers[: len(kept) - 1], kept[-1], kept[0].positions
         if not layers:
             raise Refusal("the first layer already changes the positions, so none can be followed")
-    rows = {place for place, layer in enumerate(layers) if layer._has_weights} | {len(layers) - 1}
+    rows = rows_of(layers)
     what = f"keeping {copies * len(rows):,} layers of {n:,} × {n:,} correlations"
     memory.require(20 * copies * len(rows) * n * (n + 1), what, "use fewer inputs")
     return Stack(layers, signal, x), rows
+
+
+def rows_of(layers: Sequence[Layer]) -> set[int]:
+    """Return the places, from 0, of the layers with weights and of the last."""
+    return {place for place, layer in enumerate(layers) if layer._has_weights} | {len(layers) - 1}
 
 
 def _measure(z: Array) -> Array:

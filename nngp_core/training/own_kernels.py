@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,16 +11,13 @@ from nngp_core import _checks
 from nngp_core._errors import OutOfRangeError
 from nngp_core._runtime import memory, threads
 from nngp_core.layers.base_network import BaseNetwork, require_network
-from nngp_core.layers.finite import passes
-from nngp_core.layers.finite.parameters import Affine, Slot
-from nngp_core.layers.finite.single_pass import SinglePass
+from nngp_core.layers.finite import passes, single_pass
+from nngp_core.layers.finite.parameters import Noise
 from nngp_core.layers.finite.tangent_kernel import jacobians, tangent_kernel
 from nngp_core.typing import Array, Seed
 
 # Networks are drawn in groups with about this many values in a layer.
 _VALUES_PER_GROUP = 2**16
-# A dense layer with this many times more inputs than rows is drawn as a `SinglePass`.
-_FEW_ROWS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +27,7 @@ class FiniteKernels:
     #: σ_b² + σ_w² h·h′ / width, for the last hidden layer h: the covariance of the output given h.
     #: If the network does not end in a `Dense`, the mean of f f′ over its last layer's units.
     kernel: Array
-    #: Σ ∂f(x)/∂θ ∂f(x′)/∂θ over all the parameters θ, by backpropagation.
+    #: Σ ∂f(x)/∂θ ∂f(x′)/∂θ over all the parameters θ, each times its rate, by backpropagation.
     ntk: Array
 
 
@@ -44,14 +40,7 @@ def finite_kernels(
     width, networks = _checks.count("width", width), _checks.count("networks", networks)
     n, rows = len(x), x.size // x.shape[-1]
     group = min(networks, max(1, _VALUES_PER_GROUP // (width * max(rows, x.shape[-1]))))
-    # A map that is drawn only along the directions that it sees is as small as its inputs.
-    weights = sum(
-        min(
-            matrix.fan_in(width), _FEW_ROWS * n * matrix.positions if matrix.taps == 1 else math.inf
-        )
-        for matrix in signal.matrices
-    )
-    working = group * (2 * width * weights + passes.values_kept(signal, n, width) + 4 * n * n)
+    working = group * (single_pass.values_kept(signal, n, width) + 4 * n * n)
     what = f"differentiating {networks:,} networks of width {width:,} on {n:,} inputs"
     size = 8 * (working * threads.workers() + 4 * networks * n * n)
     memory.require(size, what, "lower width or networks")
@@ -59,19 +48,15 @@ def finite_kernels(
 
     def measure(begin: int) -> tuple[Array, Array]:
         count, stream = min(group, networks - begin), np.random.default_rng([*entropy, begin])
-
-        def draw(slot: Slot) -> Affine:
-            if slot.place == 0 or slot.is_output:
-                return passes.draw_affine(slot, count, stream)
-            few_rows = slot.taps is None and _FEW_ROWS * slot.rows < slot.fan_in
-            return (SinglePass if few_rows else passes.draw_affine)(slot, count, *stream.spawn(1))
-
+        draw = single_pass.drawing(count, stream)
+        noise = Noise(np.random.default_rng([*entropy, begin, 1]), count)
         with np.errstate(over="ignore", invalid="ignore"):
-            evaluation = passes.FiniteNetworks(layers, width, 1, draw)(x)
+            evaluation = passes.FiniteNetworks(layers, width, 1, draw, noise)(x)
             derivatives = jacobians(evaluation)
             ntk = tangent_kernel(derivatives, derivatives)
             if derivatives[0].slot.is_output:
-                kernel = tangent_kernel(derivatives[:1], derivatives[:1])
+                last = [derivatives[0].at_initial_variances()]
+                kernel = tangent_kernel(last, last)
             else:
                 kernel = evaluation.units @ evaluation.units.mT / width
         if not (np.isfinite(ntk).all() and np.isfinite(kernel).all()):

@@ -59,10 +59,10 @@ def textbook(net, x):
     kernel = net.sigma_b**2 + net.sigma_w**2 * x @ x.T / x.shape[1]
     ntk = kernel.copy()
     for _ in range(net.depth):
-        sd = np.sqrt(np.diag(kernel))
+        sd = np.maximum(np.sqrt(np.diag(kernel)), 1e-100)
         value, slope = np.empty((2, *kernel.shape))
         for i, j in zip(*np.triu_indices(len(x)), strict=True):
-            c = 1.0 if i == j else kernel[i, j] / sd[i] / sd[j]
+            c = 1.0 if i == j else np.clip(kernel[i, j] / sd[i] / sd[j], -1, 1)
             value[i, j], slope[i, j] = value[j, i], slope[j, i] = pair(
                 net.activation, sd[i], sd[j], c
             )

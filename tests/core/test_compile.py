@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -46,9 +47,19 @@ def compiles(install, user_cache):
 def test_a_read_only_install_compiles_once_and_again_after_an_upgrade(install, tmp_path):
     assert compiles(install, tmp_path / "cache")
     assert not compiles(install, tmp_path / "cache")
-    with (install / "_numerics" / "constants.py").open("a") as constants:
-        constants.write("UPGRADED = True\n")
+    with (install / "activations" / "truncated.py").open("a") as imported:
+        imported.write("UPGRADED = True\n")
     assert compiles(install, tmp_path / "cache")
+
+
+def test_a_loop_is_compiled_again_when_a_file_that_it_draws_on_changes(install):
+    program = "from nngp_core.activations import hinges; print(hinges._add_kinks.__qualname__)"
+    name = partial(subprocess.check_output, [sys.executable, "-c", program], cwd=install.parent)
+    before = name()
+    assert name() == before
+    with (install / "activations" / "near_aligned.py").open("a") as file:
+        file.write("FAR = 39.0\n")
+    assert name() != before
 
 
 def test_it_works_where_nothing_is_writable(install):

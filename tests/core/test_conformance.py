@@ -4,14 +4,14 @@ import pickle
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
 
 from nngp_core import Network, Refusal
 from nngp_core.training import finite_kernels
-from tests.core import oracles
+from tests.core import corners, oracles
 
 pytestmark = pytest.mark.parametrize("phi", oracles.EVERY_ACTIVATION, ids=lambda phi: phi.name)
 
@@ -68,6 +68,31 @@ def test_kernel_and_ntk_match_the_textbook_recursion(phi):
     assert_allclose(net.correlation(X), kernel / sd / sd[:, None], atol=1e-11)
 
 
+@corners.every_scale
+def test_the_corners_match_the_textbook_recursion(phi, weights, biases):
+    net, x = Network(2, phi, 1.4 * weights, 0.3 * biases), corners.around(X[0])
+    if not (phi._has_ntk or biases):  # A jump has a value at 0 that no Gaussian input gives.
+        x = x[x.any(axis=1)]
+    # The textbook's correlation loses half its digits at ±1, and each jump halves them again.
+    tolerance = 1e-7 if phi._has_ntk else 1e-3
+    for found, expected in zip(kernels(net), oracles.textbook(net, x), strict=False):
+        assert_allclose(found(x), expected, rtol=0, atol=tolerance * expected.max() + 1e-100)
+
+
+@corners.every_scale
+@pytest.mark.parametrize("features", [1, 2])
+def test_derivatives_at_the_corners_are_the_slopes_of_the_kernel(phi, features, weights, biases):
+    # After two jumps the kernel's cusp is like √|h|, and differences converge too slowly.
+    net = Network(1 + phi._has_ntk, phi, 1.4 * weights, 0.3 * biases)
+    for ntk in (False, True)[: 1 + phi._has_ntk]:
+        corners.check_derivatives(net.layers, corners.around(X[0, :features]), ntk)
+
+
+def test_an_activation_knows_whether_it_is_odd_or_even(phi):
+    z = np.linspace(0, 9, 50)
+    assert phi._parity == sum(s for s in (-1, 1) if np.allclose(phi(-z), s * phi(z), atol=1e-12))
+
+
 @pytest.mark.parametrize("c", [-0.9999, -0.81, 0.79, 0.95, 1 - 1e-7])
 def test_one_layer_is_right_at_every_angle(phi, c):
     x = np.sqrt(2) * np.array([[1.9, 0], [2.0 * c, 2.0 * np.sqrt(1 - c * c)]])
@@ -101,19 +126,26 @@ def test_wide_networks_have_the_predicted_tangent_kernel(phi):
 @given(
     x=arrays(float, (7, 2), elements=st.floats(-3, 3)),
     depth=st.integers(1, 3),
-    sigma_w=st.floats(0, 1.5),
-    sigma_b=st.floats(0, 1),
+    sigma_w=st.just(0) | st.floats(0, 1.5),
+    sigma_b=st.just(0) | st.floats(0, 1),
 )
+@example(x=np.vstack([X, -X]), depth=3, sigma_w=1.5, sigma_b=0)
 def test_kernels_are_symmetric_positive_and_consistent(phi, x, depth, sigma_w, sigma_b):
     net = Network(depth, phi, sigma_w, sigma_b)
     for kernel in kernels(net):
-        matrix = kernel(x)
-        tolerance = 1e-11 * matrix.max() + 1e-300
-        assert_array_equal(matrix, matrix.T)
-        assert np.linalg.eigvalsh(matrix)[0] >= -tolerance
-        assert_allclose(kernel.diag(x), np.diag(matrix), rtol=0, atol=tolerance)
-        assert_allclose(kernel(x, x.copy()), matrix, rtol=0, atol=tolerance)
-        assert_allclose(kernel(x[:2], x[3:]), matrix[:2, 3:], rtol=0, atol=tolerance)
+        assert_consistent(kernel, x, 1e-11)
+        # Parallel inputs can have a gap of rounding size, of which a kink's NTK takes the root.
+        assert_consistent(kernel, corners.around(x[0]), 1e-11 if kernel == net.kernel else 1e-8)
+
+
+def assert_consistent(kernel, x, relative_error):
+    matrix = kernel(x)
+    tolerance = relative_error * matrix.max() + 1e-300
+    assert_array_equal(matrix, matrix.T)
+    assert np.linalg.eigvalsh(matrix)[0] >= -tolerance
+    assert_allclose(kernel.diag(x), np.diag(matrix), rtol=0, atol=tolerance)
+    assert_allclose(kernel(x, x.copy()), matrix, rtol=0, atol=tolerance)
+    assert_allclose(kernel(x[:2], x[3:]), matrix[:2, 3:], rtol=0, atol=tolerance)
 
 
 def test_equal_rows_stay_perfectly_correlated_in_a_chaotic_network(phi):

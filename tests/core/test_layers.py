@@ -1,7 +1,6 @@
 """Stacks of layers: against the textbook rules and high precision, and what is refused."""
 
-from contextlib import suppress
-from itertools import count, islice
+import pickle
 
 import mpmath
 import numpy as np
@@ -11,18 +10,23 @@ from nngp_core import ConvNetwork, GaussianProcess, Network, Refusal, progress
 from nngp_core.layers import (
     Attention,
     AveragePool,
+    Concat,
     Conv,
     Dense,
+    Dropout,
     Flatten,
     GlobalAveragePool,
     LayerNorm,
+    Product,
     Residual,
     Sequential,
+    StackRefusal,
 )
 from nngp_core.layers.infinite import gaps, recursion, tiling
 from nngp_core.solvers import Cholesky, ConjugateGradients
 from nngp_core.stability import fixed_point, propagate, propagate_finite
 from tests.core import layer_oracle
+from tests.core.layer_oracle import random_network
 from tests.core.oracles import scaled_error
 
 RNG = np.random.default_rng(0)
@@ -36,52 +40,14 @@ TRANSFORMER = Sequential(
 )
 
 
-def random_layers(rng, length):
-    def sigmas():
-        return rng.uniform(0.6, 1.6), rng.uniform(0.1, 0.6)
-
-    def conv():
-        padding = str(rng.choice(["same", "valid", "circular"]))
-        return Conv(*sigmas(), rng.integers(1, 6), rng.choice([1, 1, 2, 3]), padding)
-
-    makers = [
-        lambda: Dense(*sigmas()),
-        conv,
-        conv,
-        lambda: Attention(*sigmas(), rng.uniform(0, 3)),
-        lambda: "relu",
-        lambda: "erf",
-        LayerNorm,
-        lambda: AveragePool(rng.integers(1, 4)),
-        lambda: rng.choice([Flatten, GlobalAveragePool])(),
-        lambda: Residual(*random_layers(rng, 2)),
-        lambda: Residual(*random_layers(rng, 3), shortcut=random_layers(rng, 1)),
-    ]
-    return [makers[k]() for k in rng.integers(len(makers), size=length)]
-
-
-def random_network(seed):
-    """Grow a stack by random layers, keeping each with which the theory still holds."""
-    rng = np.random.default_rng(seed)
-    x = rng.normal(size=(3, *rng.integers(3, 8, size=[0, 1, 2, 2][seed % 4]), rng.integers(1, 4)))
-    stack = []
-    for layer in islice((random_layers(rng, 1)[0] for _ in count()), 200):
-        with suppress(Refusal):
-            Sequential(*stack, layer)._stack(x, any_output=True)
-            stack.append(layer)
-        if len(stack) == 7:
-            break
-    return Sequential(*stack, Flatten(), Dense()), x
-
-
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(120))
 def test_random_stacks_follow_the_textbook_rules(seed):
     network, x = random_network(seed)
     kernel, ntk = layer_oracle.kernels(network, x)
     sd = np.sqrt(np.diag(kernel))
     # The textbook's arccos loses half its digits at correlation 1, which its NTK feels.
     assert scaled_error(network.kernel(x), kernel) < 1e-11, network
-    assert scaled_error(network.ntk(x, x.copy()), ntk) < 1e-7, network
+    assert scaled_error(network.ntk(x), ntk) < 1e-7, network
     assert scaled_error(network.correlation(x), kernel / np.outer(sd, sd)) < 1e-11, network
 
 
@@ -145,6 +111,32 @@ def test_a_recipe_and_its_layers_are_the_same_network(recipe, x):
     np.testing.assert_array_equal(*drawn)
 
 
+def test_blocks_that_meet_equal_variances_are_not_taken_for_each_other():
+    blocks = [(LayerNorm(), Residual("relu", Dense(0.5 + k, 0.1 * k))) for k in range(8)]
+    network = Sequential(Dense(), *blocks, Dense())
+    assert scaled_error(network.kernel(VECTORS), layer_oracle.kernels(network, VECTORS)[0]) < 1e-11
+
+
+@pytest.mark.parametrize("x", [VECTORS, SEQUENCES])
+def test_parameters_that_start_at_zero_learn_at_their_rates(x):
+    layer = Dense if x.ndim == 2 else Conv
+    hidden, zero = layer(1.4, 0.0, bias_rate=1), layer(0.0, 0.0, weight_rate=3, bias_rate=2)
+    for last in (Dense(), Dense(0.0, 0.0, 5, 1)):
+        network = Sequential(hidden, Residual("erf", zero), "erf", hidden, "erf", Flatten(), last)
+        both = np.concatenate([x, -x[:1], 0 * x[:1]])
+        kernel, ntk = layer_oracle.kernels(network, both)
+        np.testing.assert_allclose(network.kernel(both), kernel, rtol=1e-12, atol=1e-15)
+        np.testing.assert_allclose(network.ntk(both), ntk, rtol=1e-12)
+
+
+def test_a_refused_stack_says_where_and_why_in_fields():
+    with pytest.raises(StackRefusal) as caught:
+        Sequential(Dense(), Residual("relu", "erf", Dense()))
+    refusal = pickle.loads(pickle.dumps(caught.value))
+    assert [place[1:] for place in refusal.places] == [(2, "Residual"), (2, "erf")]
+    assert refusal.cure == "put a Dense or Conv between them"
+
+
 def test_networks_print_as_typed():
     assert (
         repr(Network(3, "relu")) == "Network(depth=3, activation='relu', sigma_w=1.0, sigma_b=0.5)"
@@ -177,7 +169,10 @@ def test_a_process_takes_a_transformer(solver):
 
 def test_only_equal_layers_have_a_fixed_point():
     assert fixed_point(Network(2, "tanh").layers) == fixed_point(Network(2, "tanh"))
-    with pytest.raises(Refusal, match=r"not Sequential: .* propagate\(\) follows any stack"):
+    with pytest.raises(
+        Refusal,
+        match=r"layer 3 of this Sequential is Dense\(sigma_w=2.0.* propagate\(\) follows any stack",
+    ):
         fixed_point(Sequential(Dense(), "tanh", Dense(2.0)))
 
 
@@ -224,14 +219,26 @@ def test_a_watcher_can_stop_a_deep_kernel_within_a_tile():
         ([Dense(), Residual()], VECTORS, r"^layer 2 \(Residual\): its branch is empty"),
         ([Dense(), Residual(Residual(Dense()))], VECTORS, "ends in Residual, so it is not indep"),
         ([Dense(), Residual("relu", "erf", Dense())], VECTORS, r"^layer 2 .* branch layer 2 \(erf"),
-        ([Dense(), "relu", Residual(Dense()), "relu"], VECTORS, r"^layer 4 \(relu\): .* Gaussian"),
+        ([Dense(), "relu", Residual(Dense()), "relu"], VECTORS, r"^layer 4 .* \(pre-activation\)"),
+        ([Dense(), Dropout(), "relu"], VECTORS, r"^layer 3 .* put the Dropout after it"),
+        ([Dropout(), Dense()], VECTORS, r"^layer 1 \(Dropout\): it gets the data"),
+        ([Concat([Dense()], [Dense()]), "relu"], VECTORS, "at the end of each branch"),
+        ([Concat([Dense()], [])], VECTORS, "its branch 2 carries the data"),
+        ([Concat([Conv()], [Conv(stride=2)])], IMAGES, "5 × 4 positions but its branch 2 3 × 2"),
+        ([Dense(), Product(["erf"], [])], VECTORS, "branches 1 and 2 are not independent"),
+        ([Product([Dense()], [Dense()]), "erf"], VECTORS, "after the Product"),
+        ([Product([Dense()], ["erf"])], VECTORS, r"^layer 1 \(Product\): branch 2, layer 1 \(erf"),
         ([Residual(Dense())], VECTORS, r"^layer 1 .* put a Dense or Conv before the block"),
         (
             [Conv(), Residual(Conv(stride=2))],
             IMAGES,
             "gives 3 × 2 positions but its shortcut 5 × 4",
         ),
-        ([Conv(), Flatten(), Residual(Dense())], IMAGES, "a vector but its shortcut 20 flattened"),
+        (
+            [Conv(), Flatten(), Residual(Dense())],
+            IMAGES,
+            "a vector but its shortcut a vector 20 times",
+        ),
         ([Conv(filter_size=5, padding="valid")], IMAGES, r"^layer 1 .* larger .* 5 × 4; lower"),
         ([Conv(), *[AveragePool()] * 3], IMAGES, r"^layer 4 .* larger than its input.* 1 × 1"),
         ([Conv(), Dense()], VECTORS, r"^layer 1 \(Conv\): it needs sequences or images"),
@@ -253,6 +260,9 @@ def test_a_stack_outside_the_theory_is_refused_with_its_place_and_the_cure(stack
         (lambda: Sequential(Dense, "relu"), r"Dense is a class; write Dense\(\)"),
         (lambda: Sequential(Network()), r"neither a layer nor an activation; use its \.layers"),
         (lambda: Dense(-1.0), "sigma_w must be at least 0"),
+        (lambda: Dense(weight_rate=-1), "weight_rate must be at least 0"),
+        (lambda: Dropout(1.0), "must be below 1"),
+        (lambda: Concat([Dense()]), "two or more branches"),
         (lambda: Conv(stride=0), "stride must be at least 1"),
         (lambda: Conv(padding="full"), "padding must be 'same', 'valid' or 'circular'"),
         (lambda: AveragePool(1.5), "size must be a whole number"),

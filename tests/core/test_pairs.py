@@ -110,11 +110,12 @@ def test_smooth_relus_of_a_huge_variance_are_relu(name, scale):
     assert_allclose(Network(2, name).ntk(x), Network(2, "relu").ntk(x), rtol=1e-8)
 
 
-def test_sine_resolves_near_points_far_out_until_it_warns():
+def test_sine_resolves_near_points_far_out_until_it_refuses():
     expected = 0.25 + np.exp(-0.5) / 2
     assert Network(1, "sin").kernel([1e8], [1e8 + 1]) == pytest.approx(expected, abs=1e-6)
-    with pytest.warns(UserWarning, match="cannot tell near inputs apart"):
+    with pytest.raises(OverflowError, match="cannot tell near inputs apart"):
         Network(1, "sin").kernel([1e15], [1e15 + 1])
+    assert_allclose(Network(1, "sin").kernel([1e15, 2e15]), 0.25 + np.eye(2) / 2)
 
 
 @pytest.mark.parametrize("name", ["erf", "tanh", "sigmoid", "hard_tanh", "relu6"])

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from nngp_core import ACTIVATIONS, Network, Refusal, SmoothActivation
+from nngp_core.layers import Dense, LayerNorm, Sequential
 from nngp_core.layers.infinite.reverse_mode import diagonal_gradient, partials
+from tests.core import layer_oracle
 
 RNG = np.random.default_rng(0)
 X = np.vstack([RNG.normal(size=(3, 3)), np.zeros(3)])
@@ -48,6 +50,24 @@ def test_every_derivative_is_the_slope_of_the_kernel(activation, ntk):
 
     assert close(found.log_sigmas[0], slope(lambda h: scaled(h, 0, X, X2)))
     assert close(found.log_sigmas[1], slope(lambda h: scaled(0, h, X, X2)))
+
+
+@pytest.mark.parametrize("seed", range(0, 80, 4))
+@pytest.mark.parametrize("ntk", [False, True])
+def test_any_stack_of_vectors_has_exact_derivatives(seed, ntk):
+    network = Sequential(Dense(), layer_oracle.random_network(seed)[0])
+    kernel, found = view(network, ntk), partials(network, X, X2, ntk=ntk)
+    moves = [slope(lambda h, e=e: kernel(X + h * e, X2)) for e in np.eye(3)]
+    assert close(found.input_gradient(COTANGENT), np.einsum("dij,ij->id", moves, COTANGENT))
+    for slopes, e in zip(found.log_sigmas, np.eye(2), strict=True):
+        scaled = slope(lambda h, e=e: view(network._rescaled(*np.exp(h * e)), ntk)(X, X2))
+        assert close(slopes, scaled)
+
+
+@pytest.mark.parametrize("layer", [LayerNorm(), "sign"])
+def test_a_kernel_that_jumps_at_zero_has_the_slope_zero_there(layer):
+    found = partials(Sequential(Dense(1, 0), layer, Dense()), X[3:], X2)
+    assert not found.input_gradient(COTANGENT[:1]).any()
 
 
 def test_without_biases_an_input_of_zeros_has_its_slope():

@@ -10,10 +10,11 @@ from numpy.testing import assert_allclose
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern, WhiteKernel
 
-from nngp_core import GaussianProcess, Network, progress
+from nngp_core import GaussianProcess, Network, Refusal, progress
 from nngp_core._runtime import memory
 from nngp_core.gp import sampling
 from nngp_core.kernels import RBF
+from nngp_core.layers import Dense, Dropout, Sequential
 from nngp_core.solvers import Cholesky, ConjugateGradients, ConvergenceWarning, tiles
 
 GP = GaussianProcess(Network(depth=2, sigma_w=1.4).kernel, noise_variance=0.02)
@@ -136,7 +137,7 @@ def test_samples_at_many_points_move_continuously_too():
 
 def test_the_reported_residual_is_the_true_one():
     x, y = data(200)
-    solver = ConjugateGradients(max_iterations=3, preconditioner_rank=0)
+    solver = ConjugateGradients(max_iterations=3, preconditioner_rank=0, loose=True)
     with pytest.warns(ConvergenceWarning, match="after 3 iterations.*raise max_iterations"):
         posterior = GP.condition(x, y[:, 0], solver=solver)
     weights = np.linalg.solve(GP.kernel(x), posterior.mean(x))
@@ -154,9 +155,37 @@ def test_the_reported_residual_is_the_true_one():
 
 
 def test_a_tolerance_below_rounding_is_not_claimed():
-    with pytest.warns(ConvergenceWarning, match="rounding allows no better"):
-        posterior = GP.condition(*data(100), solver=ConjugateGradients(tolerance=1e-18))
-    assert not posterior.convergence.converged
+    with pytest.raises(Refusal, match="rounding allows no better"):
+        GP.condition(*data(100), solver=ConjugateGradients(tolerance=1e-18))
+
+
+def test_a_solve_that_falls_short_is_refused_unless_it_was_asked_to_be_rough():
+    x, y = data(200)
+    with pytest.raises(Refusal, match=r"residual is [\d.]+ after 3 .* max_iterations.* loose=True"):
+        GP.condition(x, y, solver=ConjugateGradients(max_iterations=3, preconditioner_rank=0))
+    rough = GP.condition(x, y, solver=ConjugateGradients(tolerance=0.3, preconditioner_rank=0))
+    assert 1e-3 < rough.convergence.residual < 0.3
+
+
+def test_variances_that_fall_short_are_refused_too():
+    x, y = data(200)
+    solver = ConjugateGradients(max_iterations=3, preconditioner_rank=0)
+    posterior = GP.condition(x, 0 * y, solver=solver)
+    with pytest.raises(Refusal, match="did not converge for variances"):
+        posterior.variance(x[:2])
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_dropout_is_noise_under_every_solver(monkeypatch, solver):
+    monkeypatch.setattr(tiles, "SIDE", 32)
+    kernel, (x, y) = Sequential(Dense(), "erf", Dropout(0.3), Dense()).kernel, data(100)
+    across, prior = kernel(x[:5], x), kernel.diag(x[:5])
+    shares = np.linalg.solve(kernel(x) + 0.02 * np.eye(100), across.T).T
+    posterior = GaussianProcess(kernel, 0.02).condition(x[:70], y[:70], solver=solver)
+    posterior = posterior.condition(x[70:], y[70:])
+    np.testing.assert_allclose(posterior.mean(x[:5]), shares @ y, atol=1e-7)
+    expected = prior - np.vecdot(shares, across)
+    np.testing.assert_allclose(posterior.variance(x[:5]), expected, atol=1e-7)
 
 
 def test_the_preconditioner_saves_most_iterations():

@@ -12,6 +12,15 @@ import numpy as np
 from nngp_core.typing import Array
 
 
+class Scales(NamedTuple):
+    """The sizes of an affine map's parameters, and of their steps: see `Slot`."""
+
+    weight_sd: float
+    bias_sd: float
+    weight_rate: float
+    bias_rate: float
+
+
 class Slot(NamedTuple):
     """The place of an affine map in a network, and its size."""
 
@@ -28,6 +37,10 @@ class Slot(NamedTuple):
     #: σ_w / √fan-in, and σ_b.
     weight_sd: float
     bias_sd: float
+    #: What a step of gradient descent multiplies the gradient in W and in b by. Unless the layer
+    #: has rates of its own, these are the squares of the two above.
+    weight_rate: float
+    bias_rate: float
 
 
 class Affine:
@@ -77,23 +90,31 @@ class Gradient(NamedTuple):
 Backward: TypeAlias = Callable[[Array, list[Gradient]], Array]
 
 
-class Parameters:
-    """Hands the layers their affine maps during one pass; `draw` makes or finds each."""
+class Noise(NamedTuple):
+    """A stream of random numbers for a group of so many `networks`."""
 
-    def __init__(self, draw: Callable[[Slot], Affine], width: int) -> None:
-        self._draw, self._width, self._count = draw, width, 0
+    stream: np.random.Generator
+    networks: int
+
+
+class Parameters:
+    """Hands the layers their affine maps during one pass; `draw` makes or finds each.
+
+    Layers that are random at every pass take their draws from `noise`.
+    """
+
+    def __init__(self, draw: Callable[[Slot], Affine], width: int, noise: Noise) -> None:
+        self._draw, self._width, self._count, self.noise = draw, width, 0, noise
         #: Set this before the `Dense` that ends the network, to its number of outputs.
         self.outputs: int | None = None
 
-    def affine(
-        self, units: Array, weight_sd: float, bias_sd: float, taps: int | None = None
-    ) -> Affine:
+    def affine(self, units: Array, scales: Scales, taps: int | None = None) -> Affine:
         """Return the next map, which reads the channels of `units` at one position or at `taps`."""
         channels, is_output = units.shape[-1], self.outputs is not None
         fans = channels * (taps or 1), self.outputs or self._width
         rows = units[0].size // channels
         self._count += 1
-        return self._draw(Slot(self._count - 1, is_output, rows, taps, *fans, weight_sd, bias_sd))
+        return self._draw(Slot(self._count - 1, is_output, rows, taps, *fans, *scales))
 
 
 def _rows(values: Array) -> Array:

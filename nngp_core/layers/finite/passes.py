@@ -7,7 +7,7 @@ import numpy as np
 
 from nngp_core._errors import Refusal
 from nngp_core.layers.dense import Dense
-from nngp_core.layers.finite.parameters import Affine, Backward, Gradient, Parameters, Slot
+from nngp_core.layers.finite.parameters import Affine, Backward, Gradient, Noise, Parameters, Slot
 from nngp_core.layers.layer import Layer, Signal
 from nngp_core.typing import Array
 
@@ -42,7 +42,7 @@ def with_outputs(
 def require_outputs(signal: Signal) -> None:
     """Raise unless each unit at the end of a stack is a draw of the same random function."""
     if not signal.wide or signal.channels > 1:
-        cause = "ends in flattened positions" if signal.wide else "has no weights"
+        cause = "ends in a Flatten or a Concat" if signal.wide else "has no weights"
         raise Refusal(f"the network {cause}, so it has no random output; add a Dense at the end")
 
 
@@ -73,16 +73,22 @@ class FiniteNetworks:
     """A group of networks that keep their parameters, which `draw` makes during the first pass."""
 
     def __init__(
-        self, layers: Sequence[Layer], width: int, outputs: int, draw: Callable[[Slot], Affine]
+        self,
+        layers: Sequence[Layer],
+        width: int,
+        outputs: int,
+        draw: Callable[[Slot], Affine],
+        noise: Noise | None = None,
     ) -> None:
         if outputs > width and not isinstance(layers[-1], Dense):
             raise Refusal(f"a width of {width} cannot give {outputs} outputs; end with a Dense")
         self._layers, self._width, self._outputs, self._draw = layers, width, outputs, draw
+        self._noise = noise or Noise(np.random.default_rng(0), 1)
         self.affines: list[Affine] = []
 
     def __call__(self, x: Array) -> Evaluation:
         """Run every network on the inputs `x`, of shape (n, *sides, channels)."""
-        parameters = Parameters(self._find, self._width)
+        parameters = Parameters(self._find, self._width, self._noise)
         units, backward = forward(self._layers, x[None], parameters, self._outputs)
         return Evaluation(units, units[..., : self._outputs], backward)
 

@@ -15,7 +15,7 @@ from nngp_core import _checks, progress
 from nngp_core._errors import OutOfRangeError
 from nngp_core._numerics.square_root import symmetric_root
 from nngp_core._runtime import memory, threads
-from nngp_core.layers.finite.parameters import Affine, Parameters, Slot
+from nngp_core.layers.finite.parameters import Affine, Noise, Parameters, Slot
 from nngp_core.layers.finite.passes import with_outputs
 from nngp_core.layers.layer import Layer, Signal
 from nngp_core.typing import Array, Seed
@@ -45,7 +45,7 @@ def simulate(
     entropy = _checks.generator(rng).integers(2**63, size=2).tolist()
     # Equal inputs must give equal outputs, which rounding in a matrix product does not promise.
     _, firsts, index = np.unique(x, axis=0, return_index=True, return_inverse=True)
-    twins = firsts[index.ravel()] if len(firsts) < len(x) else None
+    twins = firsts[index.ravel()] if len(firsts) < len(x) and not signal.noisy else None
 
     def values(begin: int) -> Iterator[Array]:
         count, depth = min(group, networks - begin), 0
@@ -54,7 +54,8 @@ def simulate(
             stream = [*entropy, begin, 0 if slot.is_output else slot.place + 1]
             return _draw(slot, count, np.random.default_rng(stream))
 
-        parameters, units = Parameters(draw, width), np.broadcast_to(x, (count, *x.shape))
+        noise = Noise(np.random.default_rng([*entropy, begin, 0, 1]), count)
+        parameters, units = Parameters(draw, width, noise), np.broadcast_to(x, (count, *x.shape))
         for place, layer in enumerate(with_outputs(layers, parameters, outputs), 1):
             units = layer._finite(units, parameters)[0]
             if layer._has_weights or place == len(layers):

@@ -1,9 +1,39 @@
 """A wide affine map that serves one forward and one backward pass over few inputs."""
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 
+from nngp_core.layers.finite import passes
 from nngp_core.layers.finite.parameters import Affine, Slot
+from nngp_core.layers.layer import Signal
 from nngp_core.typing import Array
+
+# A dense layer with this many times more inputs than rows is drawn as a `SinglePass`.
+_FEW_ROWS = 6
+
+
+def drawing(networks: int, stream: np.random.Generator) -> Callable[[Slot], Affine]:
+    """Return the cheapest way to draw the maps of a group of networks that make a single pass."""
+
+    def draw(slot: Slot) -> Affine:
+        if slot.place == 0 or slot.is_output:
+            return passes.draw_affine(slot, networks, stream)
+        few_rows = slot.taps is None and _FEW_ROWS * slot.rows < slot.fan_in
+        return (SinglePass if few_rows else passes.draw_affine)(slot, networks, *stream.spawn(1))
+
+    return draw
+
+
+def values_kept(signal: Signal, n: int, width: int) -> float:
+    """Return about how many numbers one such network holds for n inputs."""
+    # A map that is drawn only along the directions that it sees is as small as its inputs.
+    rows = sum(
+        min(m.fan_in(width), _FEW_ROWS * n * m.positions if m.taps == 1 else math.inf)
+        for m in signal.matrices
+    )
+    return 2 * width * rows + passes.values_kept(signal, n, width)
 
 
 class SinglePass(Affine):

@@ -1,4 +1,4 @@
-"""A finite network's own tangent kernel, Σ ∂f(x)/∂θ ∂f(x′)/∂θ over its standard normal θ."""
+"""A finite network's own tangent kernel, Σ rate · ∂f(x)/∂θ ∂f(x′)/∂θ over its parameters θ."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,6 +18,13 @@ class Jacobian(NamedTuple):
     units: Array
     #: (networks, outputs, n, positions, fan-out)
     sensitivity: Array
+
+    def at_initial_variances(self) -> "Jacobian":
+        """Return it with variances for rates: its `tangent_kernel` is then a covariance."""
+        slot = self.slot._replace(
+            weight_rate=self.slot.weight_sd**2, bias_rate=self.slot.bias_sd**2
+        )
+        return self._replace(slot=slot)
 
     def summed(self) -> "Jacobian":
         """Return the derivatives of each output's sum over the inputs."""
@@ -52,14 +59,14 @@ def tangent_kernel(first: Sequence[Jacobian], second: Sequence[Jacobian]) -> Arr
 
 
 def _term(first: Jacobian, second: Jacobian) -> Array:
-    """Return Σ (σ_b² + σ_w² h·h′ / fan-in) δ·δ′ over all pairs of positions."""
+    """Return Σ (bias rate + weight rate · h·h′) δ·δ′ over all pairs of positions."""
     networks, outputs, n, positions, fan_out = first.sensitivity.shape
     m, slot = second.sensitivity.shape[2], first.slot
     if positions > 1 and outputs * n * m * positions**2 > (n + m) * slot.fan_in * fan_out:
         # With many positions it is cheaper to form each input's gradient.
         result: Array = _flat_gradients(first) @ _flat_gradients(second).mT
         return result
-    inputs = slot.bias_sd**2 + slot.weight_sd**2 * _gram(first.units, second.units)
+    inputs = slot.bias_rate + slot.weight_rate * _gram(first.units, second.units)
     products = _gram(first.sensitivity, second.sensitivity)
     products = products.reshape(networks, outputs, n, positions, outputs, m, positions)
     products *= inputs.reshape(-1, 1, n, positions, 1, m, positions)
@@ -75,7 +82,7 @@ def _gram(first: Array, second: Array) -> Array:
 def _flat_gradients(jacobian: Jacobian) -> Array:
     slot, units, sensitivity = jacobian
     with_one = np.concatenate(
-        [slot.weight_sd * units, np.full_like(units[..., :1], slot.bias_sd)], -1
+        [slot.weight_rate**0.5 * units, np.full_like(units[..., :1], slot.bias_rate**0.5)], -1
     )
     networks, outputs, n = sensitivity.shape[:3]
     return (with_one.mT @ sensitivity).reshape(networks, outputs * n, -1)

@@ -7,6 +7,7 @@ import numpy as np
 
 from nngp_core._numerics.lanes import widest_vectors
 from nngp_core._runtime.compilation import compiled, compiled_unfused
+from nngp_core.activations.pairs import NO_PAIRS, Mask
 from nngp_core.typing import Array
 
 # A cosine this near ±1 has lost four digits of its gap, which is then recomputed from the vectors.
@@ -38,14 +39,21 @@ def directions(x: Array) -> Directions:
     return Directions(rows, inverse_length, log_rms + math.log(2) * exponent)
 
 
-def gaps(first: Directions, second: Directions) -> Array:
-    """Return the gap between each of the first inputs and each of the second."""
-    if first.rows.shape[1] == 1:  # All are parallel, and all would need refining.
-        return _from_signs(first.rows, second.rows)
-    gap = first.rows @ second.rows.T
-    if _from_dots(first.inverse_length, second.inverse_length, gap):
-        _refine(first.rows, first.inverse_length, second.rows, second.inverse_length, gap)
-    return gap
+def gaps(first: Directions, second: Directions, reflect: bool) -> tuple[Array, Mask]:
+    """Return the gap between each of the first inputs and each of the second.
+
+    With `reflect`, nearly opposite x and x′ get the gap between x and −x′; the mask tells which.
+    """
+    shape, reflected = (len(first.rows), len(second.rows)), NO_PAIRS
+    if first.rows.shape[1] == 1:  # All are parallel or opposite, and all would need refining.
+        gap, reflected = np.empty(shape), np.empty(shape, bool) if reflect else NO_PAIRS
+        _from_signs(first.rows, second.rows, gap, reflected)
+    else:
+        gap = first.rows @ second.rows.T
+        if _from_dots(first.inverse_length, second.inverse_length, gap):
+            reflected = np.zeros(shape, bool) if reflect else NO_PAIRS
+            _refine(*first[:2], *second[:2], gap, reflected)
+    return gap, reflected if reflect and reflected.any() else NO_PAIRS
 
 
 @compiled
@@ -67,13 +75,17 @@ def _lengths(x: Array, inverse_length: Array, log_rms: Array) -> bool:
 
 
 @compiled
-def _from_signs(x: Array, x2: Array) -> Array:
-    gap, signs = np.empty((len(x), len(x2))), np.sign(x2[:, 0])
+def _from_signs(x: Array, x2: Array, gap: Array, reflected: Mask) -> None:
+    signs = np.sign(x2[:, 0])
     for i in range(len(x)):
-        sign = np.sign(x[i, 0])
-        for j in range(len(signs)):
-            gap[i, j] = 1 - sign * signs[j]
-    return gap
+        sign, row = np.sign(x[i, 0]), gap[i]
+        if reflected.size:
+            mask = reflected[i]
+            for j in range(len(signs)):
+                row[j], mask[j] = 1 - abs(sign * signs[j]), sign * signs[j] < 0
+        else:
+            for j in range(len(signs)):
+                row[j] = 1 - sign * signs[j]
 
 
 @compiled
@@ -90,7 +102,9 @@ def _from_dots(inverse: Array, inverse2: Array, gap: Array) -> int:
 
 
 @compiled_unfused
-def _refine(x: Array, inverse: Array, x2: Array, inverse2: Array, gap: Array) -> None:
+def _refine(
+    x: Array, inverse: Array, x2: Array, inverse2: Array, gap: Array, reflected: Mask
+) -> None:
     for i in range(len(gap)):
         row = gap[i]
         for j in range(len(row)):
@@ -99,4 +113,6 @@ def _refine(x: Array, inverse: Array, x2: Array, inverse2: Array, gap: Array) ->
                 scale, scale2, total = inverse[i], math.copysign(inverse2[j], cosine), 0.0
                 for k in range(x.shape[1]):
                     total += (x[i, k] * scale - x2[j, k] * scale2) ** 2
-                row[j] = total / 2 if cosine > 0 else 2 - total / 2
+                row[j] = total / 2 if cosine > 0 or reflected.size else 2 - total / 2
+                if reflected.size:
+                    reflected[i, j] = cosine < 0

@@ -2,6 +2,10 @@
 
 A *point* is one position (a pixel or a token) of one input; a vector is a single point. A pair of
 points with scales s₁ and s₂ carries its gap, 1 − K / (s₁ s₂), and its tangent, τ = Θ / (s₁ s₂).
+
+A gap keeps its digits near correlation 1, and loses them near −1. So nearly opposite inputs x and
+x′ are *reflected*: the pair (x, −x′) is carried in their place. Odd layers, with f(−h) = −f(h),
+treat the two alike but for the sign, which is put back before the first layer that is not odd.
 """
 
 import math
@@ -11,7 +15,7 @@ from typing import NamedTuple, TypeAlias, cast
 import numpy as np
 
 from nngp_core import progress
-from nngp_core.activations.pairs import UNWANTED, Tile
+from nngp_core.activations.pairs import NO_PAIRS, UNWANTED, Mask, Tile
 from nngp_core.typing import Array
 
 # A band of about this many pairs goes through a run of layers while it is still in the cache.
@@ -61,11 +65,17 @@ class Band(NamedTuple):
     tile: Tile
     gap: Array
     tangent: Array
+    #: The pairs that started out reflected.
+    reflected: Mask
 
     @property
     def rows(self) -> slice:
         """Its place among all the rows."""
         return slice(self.top, self.top + len(self.gap))
+
+    def copy(self) -> "Band":
+        """Return the same pairs, in arrays of their own."""
+        return Band(self.top, self.tile, self.gap.copy(), self.tangent.copy(), self.reflected)
 
 
 class Gaps(NamedTuple):
@@ -82,6 +92,8 @@ class Gaps(NamedTuple):
     tile: Tile
     gap: Array
     tangent: Array
+    #: The pairs of inputs that started out reflected: (rows, columns), or `NO_PAIRS`.
+    reflected: Mask = NO_PAIRS
 
     @classmethod
     def empty(
@@ -105,24 +117,58 @@ class Gaps(NamedTuple):
     def resized(self, positions: int) -> "Gaps":
         """Return room for the same pairs of inputs, with this many positions each."""
         if positions != self.positions:
-            return self.empty(*self[:3], positions, ntk=self.tangent.size > 0)
-        return Gaps(*self[:4], np.empty_like(self.gap), np.empty_like(self.tangent))
+            room = self.empty(*self[:3], positions, ntk=self.tangent.size > 0)
+            return room._replace(reflected=self.reflected)
+        return Gaps(*self[:4], np.empty_like(self.gap), np.empty_like(self.tangent), self.reflected)
+
+    def whole(self) -> Band:
+        """Return all the rows as one band."""
+        reflected, positions = self.reflected, self.positions
+        if reflected.size and positions > 1:
+            across = positions if self.numbering.crossed else 1
+            reflected = np.tile(reflected.repeat(across, axis=1), (positions, 1))
+        return Band(0, self.tile, self.gap, self.tangent, reflected)
 
     def bands(self) -> Iterator[Band]:
         """Cut the rows into bands that fit in the cache."""
-        height, (rows, starts) = max(_BAND_ENTRIES // self.gap.shape[1], 1), self.tile
-        if height >= len(rows):
-            yield Band(0, self.tile, self.gap, self.tangent)
+        height, whole = max(_BAND_ENTRIES // self.gap.shape[1], 1), self.whole()
+        if height >= len(self.gap):
+            yield whole
             return
+        _, (rows, starts), gap, tangent, reflected = whole
         for top in range(0, len(rows), height):
-            band = slice(top, top + height)
-            yield Band(top, Tile(rows[band], starts[band]), self.gap[band], self.tangent[band])
+            run = slice(top, top + height)
+            yield Band(top, Tile(rows[run], starts[run]), gap[run], tangent[run], reflected[run])
+
+
+class Adjoints(NamedTuple):
+    """The derivatives of each pair's final entry in what the pair carries at some layer."""
+
+    gap: Array
+    tangent: Array
+    #: In log s of the pair's first point.
+    log_sd: Array
+    #: In log σ_w and log σ_b of all the later layers, as they act on the first point.
+    log_sigma_w: Array
+    log_sigma_b: Array
+
+    def fork(self) -> "Adjoints":
+        """Return a copy for a second path, which adds to the same derivatives in the σs."""
+        return Adjoints(self.gap.copy(), self.tangent.copy(), self.log_sd.copy(), *self[3:])
 
 
 #: Writes one band of the pairs after a layer.
 Fill: TypeAlias = Callable[[Band], None]
-#: A step that changes each pair's gap and tangent in place, and reads no other pair.
-Pointwise: TypeAlias = Callable[[Tile, Array, Array], None]
+#: Turns the adjoints after a step into those before it, in place.
+Pullback: TypeAlias = Callable[[Adjoints], None]
+
+
+class Pointwise(NamedTuple):
+    """A step that changes each pair's gap and tangent in place, and reads no other pair."""
+
+    apply: Callable[[Band], None]
+    #: Does the same, and returns the way back. Steps that never see vectors have none.
+    trace: Callable[[Band], Pullback] | None = None
 
 
 class Mixing(NamedTuple):
@@ -147,19 +193,34 @@ def carry(steps: Sequence[Step], gaps: Gaps, *, keep: bool = False) -> Gaps:
         for band in gaps.bands():
             if fill is not None:
                 fill(band)
-            apply(pointwise, band.tile, band.gap, band.tangent)
+            apply(pointwise, band)
         if mixing is not None and gaps.gap.size >= _BAND_ENTRIES // 4:
             progress.report(0.0)
     return gaps
 
 
-def apply(steps: Sequence[Step], tile: Tile, gap: Array, tangent: Array) -> None:
+def apply(steps: Sequence[Step], band: Band) -> None:
     """Take a band through steps that are all pointwise."""
-    every = min(math.ceil(_PAIRS_PER_REPORT / max(gap.size, 1)), _STEPS_PER_REPORT)
+    every = min(math.ceil(_PAIRS_PER_REPORT / max(band.gap.size, 1)), _STEPS_PER_REPORT)
     for count, step in enumerate(cast("Sequence[Pointwise]", steps), 1):
-        step(tile, gap, tangent)
+        step.apply(band)
         if count % every == 0:
             progress.report(0.0)
+
+
+def trace(steps: Sequence[Step], band: Band) -> Pullback:
+    """Take a band of pairs of vectors through the steps, and return the way back."""
+    ways_back = []
+    for step in steps:
+        assert isinstance(step, Pointwise)
+        assert step.trace is not None
+        ways_back.append(step.trace(band))
+
+    def pullback(adjoints: Adjoints) -> None:
+        for way_back in reversed(ways_back):
+            way_back(adjoints)
+
+    return pullback
 
 
 def copying(gap: Array, tangent: Array) -> Fill:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from nngp_core._runtime.compilation import compiled
-from nngp_core.activations.pairs import UNWANTED, Tile
+from nngp_core.activations.pairs import NO_PAIRS, UNWANTED, Mask, Tile
 from nngp_core.layers.infinite import directions
 from nngp_core.layers.infinite.gaps import Gaps, Numbering
 from nngp_core.typing import Array, Indices
@@ -14,56 +14,70 @@ from nngp_core.typing import Array, Indices
 class Inputs:
     """The inputs `x`, and after them those of `x2`, each of shape (n, *sides, channels).
 
-    The two share one numbering, which is what lets identical inputs agree to the last bit.
+    The two share one numbering, which is what lets identical inputs agree to the last bit. With
+    `reflect`, pairs of nearly opposite inputs are reflected: see `gaps`.
     """
 
-    def __init__(self, x: Array, x2: Array | None, crossed: bool) -> None:
+    def __init__(self, x: Array, x2: Array | None, crossed: bool, reflect: bool = False) -> None:
         parts = [x] if x2 is None else [x, x2]
         self.sides: tuple[int, ...] = x.shape[1:-1]
-        self.numbering = Numbering(sum(map(len, parts)), crossed)
+        self.numbering, self.reflect = Numbering(sum(map(len, parts)), crossed), reflect
         #: The number of the first input of `x2`, which is `x` itself if there is none.
         self.offset = 0 if x2 is None else len(x)
+        if reflect or not self.sides:  # Vectors can be many and long, so they are not copied.
+            flat = (np.ascontiguousarray(part).reshape(len(part), -1) for part in parts)
+            self._vectors = [directions.directions(part) for part in flat]
         if self.sides:
             by_position = np.concatenate(parts).reshape(self.numbering.inputs, -1, x.shape[-1]).T
             points = directions.directions(self.numbering.by_point(by_position).T.copy())
             self._unit_vectors = np.ascontiguousarray(points.rows.T * points.inverse_length)
             self.log_rms = points.log_rms
-        else:  # Vectors can be many and long, so they are not copied.
-            self._vectors = [directions.directions(np.ascontiguousarray(part)) for part in parts]
+        else:
             self.log_rms = np.concatenate([part.log_rms for part in self._vectors])
 
     def between(self, rows: slice, columns: slice, ntk: bool) -> Gaps:
         """Return the pairs between these inputs of `x` and these of `x2`."""
         first, width = np.arange(rows.start, rows.stop), columns.stop - columns.start
         tile = Tile(first, np.full(len(first), self.offset + columns.start))
+        if self.sides and not self.reflect:
+            return self._between_points(tile, width, ntk, NO_PAIRS)
+        sides = self._vectors[0].part(rows), self._vectors[-1].part(columns)
+        gap, reflected = directions.gaps(*sides, self.reflect)
         if self.sides:
-            return self._between_points(tile, width, ntk)
-        gap = directions.gaps(self._vectors[0].part(rows), self._vectors[-1].part(columns))
-        return Gaps(self.numbering, tile, width, tile, gap, np.zeros_like(gap) if ntk else UNWANTED)
+            return self._between_points(tile, width, ntk, reflected)
+        tangent = np.zeros_like(gap) if ntk else UNWANTED
+        return Gaps(self.numbering, tile, width, tile, gap, tangent, reflected)
 
-    def with_themselves(self, inputs: slice, ntk: bool) -> Gaps:
+    def with_themselves(self, inputs: Indices, ntk: bool) -> Gaps:
         """Return the pairs within each of these inputs."""
-        own = np.arange(inputs.start, inputs.stop)
-        tile = Tile(own, own)
+        tile = Tile(inputs, inputs)
         if self.sides:
-            return self._between_points(tile, 1, ntk)
-        gap = np.zeros((len(own), 1))
+            return self._between_points(tile, 1, ntk, NO_PAIRS)
+        gap = np.zeros((len(inputs), 1))
         return Gaps(self.numbering, tile, 1, tile, gap, np.zeros_like(gap) if ntk else UNWANTED)
 
-    def _between_points(self, inputs: Tile, columns: int, ntk: bool) -> Gaps:
-        gaps = Gaps.empty(self.numbering, inputs, columns, math.prod(self.sides), ntk)
-        _half_squared_distances(self._unit_vectors, *gaps.tile, gaps.gap)
+    def _between_points(self, inputs: Tile, columns: int, ntk: bool, reflected: Mask) -> Gaps:
+        room = Gaps.empty(self.numbering, inputs, columns, math.prod(self.sides), ntk)
+        gaps = room._replace(reflected=reflected)
+        _half_squared_distances(self._unit_vectors, *gaps.tile, gaps.whole().reflected, gaps.gap)
         gaps.tangent.fill(0.0)
         return gaps
 
 
 @compiled
-def _half_squared_distances(vectors: Array, rows: Indices, starts: Indices, gap: Array) -> None:
+def _half_squared_distances(
+    vectors: Array, rows: Indices, starts: Indices, reflected: Mask, gap: Array
+) -> None:
     """Fill in the gaps between unit `vectors`, which have one column for each point."""
     for r in range(len(rows)):
         gaps = gap[r]
         gaps[:] = 0.0
         for channel in range(len(vectors)):
             own, others = vectors[channel, rows[r]], vectors[channel, starts[r] :]
-            for j in range(len(gaps)):
-                gaps[j] += (own - others[j]) ** 2 / 2
+            if reflected.size:
+                for j in range(len(gaps)):
+                    other = -others[j] if reflected[r, j] else others[j]
+                    gaps[j] = min(gaps[j] + (own - other) ** 2 / 2, 2.0)
+            else:
+                for j in range(len(gaps)):
+                    gaps[j] = min(gaps[j] + (own - others[j]) ** 2 / 2, 2.0)

@@ -40,7 +40,8 @@ def matrix(
 
     def fill_block(rows: slice, columns: slice) -> None:
         diagonal = symmetric and rows == columns
-        inputs = Inputs(x[rows], None if diagonal else others[columns], crossed)
+        second = None if diagonal else others[columns]
+        inputs = Inputs(x[rows], second, crossed, reflect=layers[0]._takes_reflected)
         outputs = _Outputs(layers, quantity, inputs, None if inputs.sides else result.nbytes)
 
         def fill_tile(tile: tuple[slice, slice]) -> None:
@@ -71,7 +72,8 @@ def diagonal(layers: Sequence[Layer], crossed: bool, quantity: Quantity, x: Arra
             return outputs.scale**2
 
         def of_group(group: slice) -> Array:
-            return outputs.entries(inputs.with_themselves(group, ntk=quantity == "ntk"))[:, 0]
+            own = inputs.with_themselves(np.r_[group], ntk=quantity == "ntk")
+            return outputs.entries(own)[:, 0]
 
         groups = spans(inputs.numbering.inputs, cut.rows * cut.columns)
         variances: Array = np.concatenate(threads.run(of_group, groups))
@@ -91,7 +93,7 @@ class _Outputs:
     def __init__(
         self, layers: Sequence[Layer], quantity: Quantity, inputs: Inputs, reserved: int | None
     ) -> None:
-        recursion = tiling.prepare(layers, inputs, reserved)
+        recursion = tiling.prepare(layers, inputs, quantity == "ntk", reserved)
         if quantity == "correlation":
             recursion.standardise()
         elif recursion.log_sd.max() >= _LOG_LARGEST_SD:

@@ -20,8 +20,17 @@ from nngp_core import progress
 from nngp_core._runtime import threads
 from nngp_core._runtime.compilation import compiled
 from nngp_core._runtime.cutting import spans
-from nngp_core.activations.pairs import Tile
-from nngp_core.layers.infinite.gaps import Gaps, Mixing, Step, carry
+from nngp_core.activations.pairs import Mask
+from nngp_core.layers.infinite.gaps import (
+    Adjoints,
+    Band,
+    Gaps,
+    Mixing,
+    Pointwise,
+    Pullback,
+    Step,
+    carry,
+)
 from nngp_core.layers.infinite.inputs import Inputs
 from nngp_core.typing import Array, Indices
 
@@ -34,26 +43,42 @@ _CANCELLED = 1e-14
 class Rule(Protocol):
     """A layer, as far as the recursion is concerned."""
 
+    @property
+    def _takes_reflected(self) -> bool: ...
+
     def _infinite(self, recursion: "Recursion") -> None: ...
 
 
 class _Applied(NamedTuple):
     """What a layer did when it was last applied."""
 
+    #: It is kept so that no other can take its `id`.
+    layer: Rule
+    shape: tuple[object, ...]
     log_sd_before: Array
     steps: list[Step]
     log_sd: Array
 
 
 class Recursion:
-    """A set of inputs, after the layers that have been applied so far."""
+    """A set of inputs, after the layers that have been applied so far.
 
-    def __init__(self, inputs: Inputs) -> None:
+    Args:
+        trained: whether the layers' parameters add their terms to the tangent.
+        moving: the number of points, from the first, in which the steps will be differentiated.
+    """
+
+    def __init__(self, inputs: Inputs, *, trained: bool = False, moving: int = 0) -> None:
         self.numbering, self.sides = inputs.numbering, inputs.sides
+        self.trained, self.moving = trained, moving
+        #: The number of channels, counted in widths.
+        self.widths = 1
         #: log s for each point; −inf where s = 0.
         self.log_sd = inputs.log_rms
         #: Whether s is the standard deviation, and not just a bound on it.
         self.exact = True
+        #: Whether the pairs that started out reflected still are.
+        self.reflected = inputs.reflect
         self.steps: list[Step] = []
         #: The memory that the steps hold.
         self.nbytes = 0
@@ -74,19 +99,23 @@ class Recursion:
 
     def apply(self, layer: Rule) -> None:
         """Take the points through a layer."""
+        if not layer._takes_reflected:
+            self.unreflect()
         if self.numbering.crossed:
             layer._infinite(self)
             return
         # Once the variances have settled, a layer that comes again does what it did before.
-        before, sides, done = self.log_sd, self.sides, len(self.steps)
+        before, shape, done = self.log_sd, self._shape, len(self.steps)
         last = self._applied.get(id(layer))
-        if last is not None and np.array_equal(last.log_sd_before, before):
+        if last is not None and last.shape == shape and np.array_equal(last.log_sd_before, before):
             self.steps += last.steps
             self.log_sd = last.log_sd
             return
         layer._infinite(self)
-        if self.sides == sides:
-            self._applied[id(layer)] = _Applied(before, self.steps[done:], self.log_sd)
+        if self._shape == shape:
+            self._applied[id(layer)] = _Applied(
+                layer, shape, before, self.steps[done:], self.log_sd
+            )
 
     def add(self, step: Step, log_sd: Array, nbytes: int) -> None:
         """Note a step for the pairs, whose tables hold `nbytes`, and the scales that it leaves."""
@@ -94,6 +123,12 @@ class Recursion:
         self.log_sd, self.nbytes = log_sd, self.nbytes + nbytes
         if isinstance(step, Mixing):
             self.sides = step.sides
+
+    def unreflect(self) -> None:
+        """Give the pairs that are reflected their true sign."""
+        if self.reflected:
+            self.steps.append(Pointwise(_unreflect, _trace_unreflect))
+            self.reflected = False
 
     def fork(self, layers: Iterable[Rule]) -> "Recursion":
         """Return a path that starts here and goes through `layers`, with only their steps."""
@@ -125,19 +160,21 @@ class Recursion:
         root = np.sqrt(np.where(1 - own > _CANCELLED, 1 - own, 0.0))
         table = np.array([own, root, np.divide(1, root, out=np.zeros_like(root), where=root > 0)])
 
-        def step(tile: Tile, gap: Array, tangent: Array) -> None:
-            _standardise(table, *tile, gap, tangent)
-
+        step = Pointwise(lambda band: _standardise(table, *band.tile, band.gap, band.tangent))
         with np.errstate(divide="ignore"):
             self.add(step, self.log_sd + np.log(root), nbytes=table.nbytes + 2 * count * own.nbytes)
         self.exact = True
+
+    @property
+    def _shape(self) -> tuple[object, ...]:
+        return self.sides, self.widths, self.reflected
 
     def _with_themselves(self) -> list[Gaps]:
         origin, steps = self._origin, self.steps[self._own_steps :]
         run = progress.aside(threads.run)
         if not self._own and isinstance(origin, Inputs):
             size = max(TILE_ENTRIES // math.prod(origin.sides) ** 2, 1)
-            groups = spans(self.numbering.inputs, size)
+            groups = [np.r_[group] for group in spans(self.numbering.inputs, size)]
             self._own = run(
                 lambda group: carry(steps, origin.with_themselves(group, False)), groups
             )
@@ -146,6 +183,32 @@ class Recursion:
             self._own = run(lambda own: carry(steps, own, keep=True), before)
         self._own_steps = len(self.steps)
         return self._own
+
+
+def _unreflect(band: Band) -> None:
+    if band.reflected.size:
+        change_sign(band.reflected, 2.0, band.gap)
+        change_sign(band.reflected, 0.0, band.tangent)
+
+
+def _trace_unreflect(band: Band) -> Pullback:
+    _unreflect(band)
+
+    def pullback(adjoints: Adjoints) -> None:
+        if band.reflected.size:
+            change_sign(band.reflected, 0.0, adjoints.gap)
+            change_sign(band.reflected, 0.0, adjoints.tangent)
+
+    return pullback
+
+
+@compiled
+def change_sign(reflected: Mask, total: float, values: Array) -> None:
+    """Replace each of the `reflected` values by total − value."""
+    for r in range(len(values)):
+        row, mask = values[r], reflected[r]
+        for j in range(len(row)):
+            row[j] = total - row[j] if mask[j] else row[j]
 
 
 @compiled

@@ -1,30 +1,38 @@
-"""Derivatives of a fully connected network's kernel and NTK, by reverse mode.
+"""Derivatives of the kernel and the NTK of any network on vectors, by reverse mode.
 
-An entry k(x, x′) depends on x only through the first layer's variance at x and its covariance
-with x′. So one sweep back through the layers gives the gradient in every feature,
+The steps of the one recursion are traced, and each leads the way back through itself. An entry
+k(x, x′) depends on x only through its length and its angle with x′. So one sweep gives the gradient
+in every feature,
 
     ∂k(x, x′)/∂x = along_x2 · x′ + along_x · x
 
-and the derivatives in σ_w and σ_b with it.
+and with it the derivatives in a factor on every σ_w, and in one on every σ_b.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nngp_core import _checks
 from nngp_core._errors import OutOfRangeError, Refusal
 from nngp_core._runtime import memory, threads
-from nngp_core.activations.pairs import Tile
-from nngp_core.layers.infinite import adjoints, directions
-from nngp_core.layers.network import Network
-from nngp_core.typing import Array
+from nngp_core._runtime.compilation import compiled
+from nngp_core._runtime.cutting import spans
+from nngp_core.activations.pairs import Mask
+from nngp_core.layers.base_network import BaseNetwork
+from nngp_core.layers.infinite.gaps import Adjoints, Gaps, trace
+from nngp_core.layers.infinite.inputs import Inputs
+from nngp_core.layers.infinite.recursion import Recursion
+from nngp_core.layers.layer import Layer
+from nngp_core.typing import Array, Indices
 
 # A tile's intermediate values are kept for the way back, and should stay in cache.
 _TILE_ENTRIES = 2**14
-# An input of all zeros stands in as a tiny one, which has a slope even without biases.
-_LOG_TINY = -60.0
+# An input of all zeros has no direction to turn. For its slope two tiny ones stand in.
+_LOG_TINY = (-55.0, -60.0)
+# Below this, 1 / ‖x‖² would overflow.
+_LOG_AS_GOOD_AS_ZERO = -300.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +40,7 @@ class Partials:
     """The matrix k(x, x2) and the derivatives of each of its entries, of shape (n, m).
 
     A kink in the activation gives the NTK a cusp at x = x′. There the derivative is the mean of
-    the two sides, to five digits.
+    the two sides, to five digits. Where the kernel jumps, it is 0.
     """
 
     x: Array
@@ -51,60 +59,154 @@ class Partials:
 
     def input_gradient(self, cotangent: Array) -> Array:
         """Return Σⱼ cotangent[i, j] ∂k(xᵢ, x2ⱼ)/∂xᵢ, of shape (n, d). `x2` is held still."""
-        own: Array = np.sum(cotangent * self.along_x, axis=1, keepdims=True)
-        return (cotangent * self.along_x2) @ self.x2 + own * self.x
+        return _contract(cotangent, self.along_x2, self.along_x, self.x, self.x2)
 
 
 def partials(
-    network: Network, x: ArrayLike, x2: ArrayLike | None = None, *, ntk: bool = False
+    network: BaseNetwork, x: ArrayLike, x2: ArrayLike | None = None, *, ntk: bool = False
 ) -> Partials:
     """Return `network.kernel(x, x2)`, or `network.ntk(x, x2)`, with its derivatives."""
-    x = _checks.points("x", x)
-    other = x if x2 is None else _checks.points("x2", x2)
-    if other.shape[1] != x.shape[1]:
-        raise Refusal(f"x has {x.shape[1]} columns but x2 has {other.shape[1]}")
-    what = f"the derivatives of a {len(x):,} × {len(other):,} matrix"
-    memory.require(96 * len(x) * len(other), what, "use fewer points at a time")
-    first = _first_argument(network, x, other, ntk)
+    layers, x = _vectors(network, x)
+    x2 = None if x2 is None else network._more_inputs("x2", x2, x)
+    first = _first_argument(layers, x, x2, ntk)
     # σ acts through both arguments, and k is symmetric in them.
-    second = first if other is x else _first_argument(network, other, x, ntk)
+    second = first if x2 is None else _first_argument(layers, x2, x, ntk)
     value, along_x2, along_x = first[:3]
-    return Partials(x, other, value, along_x2, along_x, first[3:], second[3:])
+    return Partials(x, x if x2 is None else x2, value, along_x2, along_x, first[3:], second[3:])
 
 
-def diagonal_gradient(network: Network, x: ArrayLike, *, ntk: bool = False) -> Array:
+def input_gradient(
+    network: BaseNetwork, x: Array, x2: Array, cotangent: Array, *, ntk: bool = False
+) -> Array:
+    """Return `partials(…).input_gradient(cotangent)`, for half the work."""
+    layers, x = _vectors(network, x)
+    _, along_x2, along_x, _, _ = _first_argument(layers, x, x2, ntk)
+    return _contract(cotangent, along_x2, along_x, x, x2)
+
+
+def diagonal_gradient(network: BaseNetwork, x: ArrayLike, *, ntk: bool = False) -> Array:
     """Return the gradient of k(xᵢ, xᵢ) in xᵢ, of shape (n, d)."""
-    x = _checks.points("x", x)
-    stack = adjoints.prepare(network, _log_rms(directions.directions(x)), *x.shape)
-    everyone = np.arange(len(x))
-    swept = adjoints.sweep(stack, Tile(everyone, everyone), np.zeros((len(x), 1)), ntk)
-    gradient: Array = 2 * _require_finite(swept)[2] * x
+    layers, x = _vectors(network, x)
+    inputs = Inputs(x, None, crossed=False)
+    gaps = inputs.with_themselves(np.arange(len(x)), ntk)
+    gradient: Array = 2 * _Sweep(layers, inputs, x.shape, ntk)(gaps)[2] * x
     return gradient
 
 
-def _first_argument(network: Network, x: Array, x2: Array, ntk: bool) -> Array:
-    """Return what `adjoints.sweep` does, for all pairs: (5, n, m)."""
-    first, second = directions.directions(x), directions.directions(x2)
-    n, m = len(x), len(x2)
-    # The points of x2 are numbered after those of x, unless they are the same.
-    log_rms = np.concatenate([_log_rms(side) for side in ([first] if x2 is x else [first, second])])
-    stack = adjoints.prepare(network, log_rms, *x.shape)
-    result, height = np.empty((5, n, m)), max(1, _TILE_ENTRIES // m)
+def _vectors(network: BaseNetwork, x: ArrayLike) -> tuple[tuple[Layer, ...], Array]:
+    layers, _, x = network._stack(x)
+    if x.ndim != 2:
+        raise Refusal(f"reverse mode takes inputs of shape (n, d), not {x.shape}")
+    return layers, x
 
-    def compute(top: int) -> None:
-        gap = directions.gaps(first.part(slice(top, top + height)), second)
-        tile = Tile(np.arange(top, top + len(gap)), np.full(len(gap), len(log_rms) - m))
-        result[:, top : top + height] = _require_finite(adjoints.sweep(stack, tile, gap, ntk))
 
-    threads.run(compute, range(0, n, height), threaded=n * m > 16 * _TILE_ENTRIES)
+def _contract(cotangent: Array, along_x2: Array, along_x: Array, x: Array, x2: Array) -> Array:
+    own: Array = np.sum(cotangent * along_x, axis=1, keepdims=True)
+    return (cotangent * along_x2) @ x2 + own * x
+
+
+def _first_argument(layers: tuple[Layer, ...], x: Array, x2: Array | None, ntk: bool) -> Array:
+    """Return what a `_Sweep` does, for all pairs: (5, n, m)."""
+    others = x if x2 is None else x2
+    what = f"the derivatives of a {len(x):,} × {len(others):,} matrix"
+    memory.require(96 * len(x) * len(others), what, "use fewer points at a time")
+    inputs = Inputs(x, x2, crossed=False, reflect=layers[0]._takes_reflected)
+    result = _Sweep(layers, inputs, x.shape, ntk).of_all(len(others))
+    if (zero := inputs.log_rms[: len(x)] < _LOG_AS_GOOD_AS_ZERO).any():
+        tiny = Inputs(np.zeros((2, x.shape[1])), others, crossed=False)
+        tiny.log_rms[:2] = _LOG_TINY
+        near, nearer = _Sweep(layers, tiny, (2, x.shape[1]), ntk).of_all(len(others))[1]
+        # At a jump the slope grows without bound on the way to 0.
+        result[1, zero] = np.where(np.isclose(near, nearer, rtol=0.1, atol=0), nearer, 0.0)
     return result
 
 
-def _log_rms(inputs: directions.Directions) -> Array:
-    return np.where(inputs.log_rms > -np.inf, inputs.log_rms, _LOG_TINY)
+class _Sweep:
+    """The way through a stack and back, for pairs whose first point is one of an (n, d) array."""
+
+    def __init__(
+        self, layers: tuple[Layer, ...], inputs: Inputs, shape: tuple[int, ...], ntk: bool
+    ) -> None:
+        recursion = Recursion(inputs, trained=ntk, moving=shape[0])
+        for layer in layers:
+            recursion.apply(layer)
+        recursion.unreflect()
+        self._inputs, self._steps, self._rows, self._ntk = inputs, recursion.steps, shape[0], ntk
+        log_rms = np.where(inputs.log_rms < _LOG_AS_GOOD_AS_ZERO, np.inf, inputs.log_rms)
+        self._inverse_length = np.exp(-log_rms) / math.sqrt(shape[1])
+        with np.errstate(over="ignore"):
+            self._sd = np.exp(recursion.log_sd)
+
+    def of_all(self, columns: int) -> Array:
+        """Return the same as a call, for every row with every column."""
+        result = np.empty((5, self._rows, columns))
+
+        def fill(rows: slice) -> None:
+            result[:, rows] = self(self._inputs.between(rows, slice(0, columns), self._ntk))
+
+        tiles = spans(self._rows, max(1, _TILE_ENTRIES // columns))
+        threads.run(fill, tiles, threaded=len(tiles) > 16)
+        return result
+
+    def __call__(self, gaps: Gaps) -> Array:
+        """Return k, `along_x2`, `along_x`, and the first point's ∂k/∂log σ_w and ∂k/∂log σ_b."""
+        band, first_gap = gaps.whole(), gaps.gap.copy()
+        result = value, along_x2, along_x, of_w, of_b = np.zeros((5, *band.gap.shape))
+        with np.errstate(over="ignore", invalid="ignore"):
+            pullback = trace(self._steps, band)
+            of_gap, of_sd = np.zeros((2, *band.gap.shape))
+            adjoints = Adjoints(of_gap, np.empty_like(band.tangent), of_sd, of_w, of_b)
+            _seed(self._sd, *band.tile, band.gap, band.tangent, value, adjoints)
+            pullback(adjoints)
+        pairs = *band.tile, band.reflected, first_gap
+        _to_inputs(self._inverse_length, *pairs, adjoints, along_x2, along_x)
+        if not np.isfinite(result).all():
+            raise OutOfRangeError(
+                "the kernel's derivatives overflow float64; lower depth or sigma_w"
+            )
+        return np.asarray(result)
 
 
-def _require_finite(swept: Array) -> Array:
-    if not np.isfinite(swept).all():
-        raise OutOfRangeError("the kernel's derivatives overflow float64; lower depth or sigma_w")
-    return swept
+@compiled
+def _seed(
+    sd: Array,
+    rows: Indices,
+    starts: Indices,
+    gap: Array,
+    tangent: Array,
+    value: Array,
+    adjoints: Adjoints,
+) -> None:
+    """Fill in k = s₁ s₂ (1 − gap), or Θ = s₁ s₂ τ, and its derivatives."""
+    for r in range(len(rows)):
+        own, sds = sd[rows[r]], sd[starts[r] :]
+        if tangent.size:
+            for j in range(gap.shape[1]):
+                adjoints.tangent[r, j] = own * sds[j]
+                value[r, j] = adjoints.log_sd[r, j] = own * sds[j] * tangent[r, j]
+        else:
+            for j in range(gap.shape[1]):
+                adjoints.gap[r, j] = -own * sds[j]
+                value[r, j] = adjoints.log_sd[r, j] = own * sds[j] * (1 - gap[r, j])
+
+
+@compiled
+def _to_inputs(
+    inverse_length: Array,
+    rows: Indices,
+    starts: Indices,
+    reflected: Mask,
+    gap: Array,
+    adjoints: Adjoints,
+    along_x2: Array,
+    along_x: Array,
+) -> None:
+    """Differentiate gap = 1 − x·x′ / (‖x‖ ‖x′‖) and log s = log ‖x‖ − log √d."""
+    for r in range(len(rows)):
+        own, others = inverse_length[rows[r]], inverse_length[starts[r] :]
+        for j in range(gap.shape[1]):
+            of_gap = adjoints.gap[r, j] if 0 < gap[r, j] < 2 else 0.0
+            along_x2[r, j] = -of_gap * own * others[j]
+            along_x[r, j] = (of_gap * (1 - gap[r, j]) + adjoints.log_sd[r, j]) * own * own
+        for j in range(reflected.shape[1]):
+            along_x2[r, j] = -along_x2[r, j] if reflected[r, j] else along_x2[r, j]

@@ -16,7 +16,7 @@ import numpy as np
 from nngp_core import progress
 from nngp_core._numerics.elementary import decay
 from nngp_core._runtime import threads
-from nngp_core._runtime.compilation import compiled
+from nngp_core._runtime.compilation import compiled, inlined
 from nngp_core._runtime.cutting import spans
 from nngp_core.typing import Array, Indices
 
@@ -27,6 +27,21 @@ _FRACTIONS_PER_TASK = 2**17
 def log_sigma(sigma: float) -> float:
     """Return log σ, which is −inf for a term that is absent."""
     return math.log(sigma) if sigma > 0 else -math.inf
+
+
+@inlined
+def gap_of_sum(alpha: float, alpha2: float, gap: float, beta: float, beta2: float) -> float:
+    """Return gap′ for a term with this `gap`, and a second term whose gap is 0."""
+    return alpha * alpha2 * gap + ((alpha - alpha2) ** 2 + (beta - beta2) ** 2) / 2
+
+
+@inlined
+def gap_by_ratio(
+    alpha: float, alpha2: float, gap: float, beta: float, beta2: float, other_gap: float
+) -> float:
+    """Return ∂gap′ / ∂log(α₁ / β₁) for two terms, in a form that keeps its digits as gap′ → 0."""
+    first, second = alpha * beta2, beta * alpha2
+    return alpha * beta * (first - second + (second * gap - first * other_gap))
 
 
 def sum_of_two(log_first: Array, log_second: Array | float) -> tuple[Array, Array]:

@@ -55,7 +55,7 @@ def mean_over_taps(
             place = before.rows_per_position, band.top, *band.tile
             _mix(fractions, taps, shifts, *place, True, before.gap, band.gap)
             if band.tangent.size:
-                band.tangent[...] = 1 - band.gap if weights else 0.0
+                band.tangent[...] = 1 - band.gap if weights and recursion.trained else 0.0
                 _mix(fractions, taps, shifts, *place, False, before.tangent, band.tangent)
 
         return fill

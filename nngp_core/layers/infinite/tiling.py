@@ -87,7 +87,7 @@ def plan(layers: Sequence[Layer], crossed: bool, x: Array, m: int, reserved: int
     # An activation's tables grow with the variance, so the brightest input is the one to try.
     flat = x.reshape(n, -1)
     brightest = x[[np.maximum(flat.max(axis=1), -flat.min(axis=1)).argmax()]]
-    tables = prepare(layers, Inputs(brightest, None, crossed), reserved).nbytes
+    tables = prepare(layers, Inputs(brightest, None, crossed), False, reserved).nbytes
     block = min(max(_TABLE_BYTES // (2 * tables + 1), 1), _LARGEST_BLOCK)
     while block > 1 and not memory.fits(needed(block, tables)):
         block //= 2
@@ -95,9 +95,11 @@ def plan(layers: Sequence[Layer], crossed: bool, x: Array, m: int, reserved: int
     return Tiling(block, rows, columns)
 
 
-def prepare(layers: Sequence[Layer], inputs: Inputs, reserved: int | None = None) -> Recursion:
+def prepare(
+    layers: Sequence[Layer], inputs: Inputs, trained: bool, reserved: int | None
+) -> Recursion:
     """Take the points through the layers. With `reserved`, leave room for so many bytes."""
-    recursion, done = Recursion(inputs), 0
+    recursion, done = Recursion(inputs, trained=trained), 0
     for place, (rule, count) in enumerate(fused(layers)):
         if place == _TYPICAL and reserved is not None:
             what = f"carrying {len(inputs.log_rms):,} points through {len(layers):,} layers"
@@ -106,4 +108,5 @@ def prepare(layers: Sequence[Layer], inputs: Inputs, reserved: int | None = None
         recursion.apply(rule)
         done += count
         progress.report(0.0)  # The pairs are nearly all of the work, but a watcher may stop this.
+    recursion.unreflect()
     return recursion
