@@ -179,7 +179,8 @@ def test_fused_layers_give_what_they_give_one_by_one(depth):
     x = np.vstack([np.random.default_rng(0).normal(size=(20, 3)), np.zeros(3)])
     net = Network(depth, "leaky_relu", 1.4, 0.2)
     one_by_one = stability.propagate(net, x)
-    assert_allclose(net.correlation(x), one_by_one.correlation[-1], rtol=1e-13)
+    last_bit = np.finfo(float).eps  # Of a gap near 1, where the compiler may fuse differently.
+    assert_allclose(net.correlation(x), one_by_one.correlation[-1], rtol=1e-13, atol=last_bit)
     assert_allclose(net.kernel.diag(x), one_by_one.variance[-1], rtol=1e-13)
 
 
