@@ -9,7 +9,7 @@ from typing import Self, TypeAlias
 import pandas as pd
 from narwhals.typing import IntoFrame
 
-from nngp_tables.learning import model, pose, prediction, saved
+from nngp_tables.learning import Distrusted, model, pose, prediction, saved
 from nngp_tables.reading import Form, Hints, Table, from_frame, read_file, to_pandas
 from nngp_tables.writing import write_whole
 
@@ -27,13 +27,17 @@ _LABEL_TYPES: dict[str, Callable[[str], object]] = {
 class TableModel:
     """A tuned NNGP that takes a table as it is: with text, dates and gaps.
 
-    Get one from `fit` or `load`. `notes` says what `fit` decided about the table. A DataFrame may
-    be of pandas, Polars or Arrow; results are of pandas.
+    Get one from `fit` or `load`. `notes` says what `fit` decided about the table, and `distrusted`
+    lists the cells that it took for mistakes: `row`, `column`, `value` and `expected`. A DataFrame
+    may be of pandas, Polars or Arrow; results are of pandas.
     """
 
-    def __init__(self, fitted: model.Model, notes: Sequence[str] = ()) -> None:
+    def __init__(
+        self, fitted: model.Model, notes: Sequence[str] = (), distrusted: Sequence[Distrusted] = ()
+    ) -> None:
         self._model = fitted
         self.notes = [*notes, *fitted.fit.on_transform()]
+        self.distrusted = pd.DataFrame(distrusted, columns=Distrusted._fields)
 
     @classmethod
     def fit(
@@ -58,7 +62,7 @@ class TableModel:
             labels = table.iloc[list(read.rows), list(read.columns).index(problem.target.name)]
             found = pd.api.types.infer_dtype(labels.astype(object).dropna())
             fitted = replace(fitted, label_type=found if found in _LABEL_TYPES else "string")
-        return cls(fitted, problem.notes)
+        return cls(fitted, problem.notes, problem.distrusted)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:

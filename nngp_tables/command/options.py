@@ -66,8 +66,11 @@ def predict(
         bool, typer.Option("--classify", help="The target's numbers are labels of classes.")
     ] = False,
     hold_out_latest: Annotated[
-        str | None, _option("COLUMN", "Score on the latest rows by this column, not random ones.")
+        str | None, _option("COLUMN", "Score on the latest rows by this column.")
     ] = None,
+    hold_out_random: Annotated[
+        bool, typer.Option("--hold-out-random", help="Score on random rows, even of a series.")
+    ] = False,
     save: Annotated[
         Path | None,
         _option("FILE", "Keep the fitted model in this file, which holds the training rows."),
@@ -125,6 +128,7 @@ def predict(
             "--kind": kind,
             "--trust": trust,
             "--hold-out-latest": hold_out_latest,
+            "--hold-out-random": hold_out_random,
             "--save": save,
             "--scheduler": scheduler,
         }
@@ -134,6 +138,8 @@ def predict(
             raise typer.BadParameter("--model needs the rows to predict, with --at")
     elif train is None or target is None:
         raise typer.BadParameter("name TRAIN and its --target, or a saved --model")
+    if hold_out_latest and hold_out_random:
+        raise typer.BadParameter("give --hold-out-latest or --hold-out-random, not both")
     own: dict[str, Any] = {
         "sheet": at_sheet,
         "separator": _separator(at_separator),
@@ -171,5 +177,7 @@ def predict(
             new = (
                 work.read_new(problem, at, replace(hints.for_another_file(), **own)) if at else None
             )
-            result = work.with_fit(problem, new, interval, hold_out_latest, save, scheduler)
+            result = work.with_fit(
+                problem, new, interval, hold_out_latest, hold_out_random, save, scheduler
+            )
         work.write(result, output)

@@ -15,7 +15,9 @@ from nngp_tables.learning import (
     Predictions,
     Problem,
     compare,
+    likely_time,
     model,
+    on_split,
     pose,
     prediction,
     read_alike,
@@ -75,6 +77,7 @@ def with_fit(
     table: Table | None,
     interval: float | None,
     latest: str | None,
+    at_random: bool,
     save: Path | None,
     scheduler: str | None,
 ) -> Predictions:
@@ -85,6 +88,8 @@ def with_fit(
     if not table:
         model.require_exact_fit(problem, "name the rows to predict with --at")
     tell(problem.notes, problem.table.source)
+    if not (latest or at_random):
+        latest = likely_time(problem, table)
 
     with _solver(scheduler) as solver, progress_bar():
         with progress.part(0.0, 0.5):
@@ -150,9 +155,8 @@ def _summary(problem: Problem, latest: str | None) -> list[str]:
     result = compare(problem, train, test, sliced=False)
     columns = [[name, *cells] for name, cells in result.score_table().items()]
     padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
-    which = f", scored on the latest by {quote(latest)}" if latest else ""
     return [
-        f"A separate check, learning from {len(train):,} rows{which}:",
+        f"A separate check, learning from {len(train):,} rows. {on_split(problem, latest)}",
         *("  " + "  ".join(row).rstrip() for row in zip(*padded, strict=True)),
         result.verdict(),
     ]

@@ -3,17 +3,23 @@
 An answer is a row of class probabilities, or of the fields of `Values`.
 """
 
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 
 from nngp_core import progress
 from nngp_core.typing import Array
+from nngp_tables.learning.encoding import Unseen, written
 from nngp_tables.learning.gaps import COMPLETIONS, Donors
+from nngp_tables.reading import Form
 
 LEVEL = 0.95
 _BISECTIONS = 30
+# Before any are seen, categories are taken to differ by half a row's sd. That counts as three.
+_GUESS_WEIGHT, _GUESSED_SPREAD = 3.0, 0.5
 
 
 class Distribution(Protocol):
@@ -39,10 +45,20 @@ class Values(NamedTuple):
     log_density: Array
 
 
+def expectation(band: Iterable[float], form: Form) -> str:
+    """Return a value and the two ends of its band, for a note."""
+    return "{} ({} to {})".format(*(written(value, form) for value in band))
+
+
 def answer(
-    estimator: Any, donors: Donors, x: Array, level: float = LEVEL, actual: Array | None = None
+    estimator: Any,
+    donors: Donors,
+    x: Array,
+    level: float = LEVEL,
+    actual: Array | None = None,
+    unseen: Sequence[Unseen] = (),
 ) -> Array:
-    """Return the answer for each row of `x`, in which a gap is NaN."""
+    """Return the answer for each row of `x`, in which a gap or an `unseen` category is NaN."""
     has_classes = hasattr(estimator, "classes_")
 
     def ask(completions: Array, rows: Any) -> Array:
@@ -51,7 +67,18 @@ def answer(
             stated = estimator.predict_proba(inputs)
             return np.asarray(stated.reshape(len(rows), count, -1).mean(axis=1))
         truth = None if actual is None else actual[rows]
-        return summarise(estimator.predictive(inputs), level, truth, count)
+        parts, beyond = estimator.predictive(inputs), np.zeros(len(rows))
+        for category in unseen:
+            if (new := category.rows[rows]).any():
+                spread = _spread_of_new(estimator, completions[new, count // 2], category)
+                beyond[new] = np.hypot(beyond[new], spread)
+        if not beyond.any():
+            return summarise(parts, level, truth, count)
+        # Under a logarithm a wider band would raise the mean, though nothing new is known.
+        wider = replace(parts, scale=np.hypot(parts.scale, beyond.repeat(count)))
+        answers = summarise(wider, level, truth, count)
+        answers[:, 0] = parts.mean.reshape(-1, count).mean(axis=1)
+        return answers
 
     answers = np.empty((len(x), len(estimator.classes_ if has_classes else Values._fields)))
     whole = np.flatnonzero(~np.isnan(x).any(axis=1))
@@ -63,6 +90,24 @@ def answer(
         for rows, completions in donors.complete(x):
             answers[rows] = ask(completions, rows)
     return answers
+
+
+@progress.aside
+def _spread_of_new(estimator: Any, x: Array, category: Unseen) -> Array:
+    """Return the sd by which a new category may differ from those that stand in for it.
+
+    The K known categories, put in turn in each row, are a sample of the prior over categories. The
+    next draw from it follows Student's t, whose 95% band a normal of this sd holds.
+    """
+    count = len(category.codes)
+    inputs = x.repeat(count, axis=0)
+    inputs[:, category.columns] = np.tile(category.codes, (len(x), 1))
+    parts = estimator.predictive(inputs)
+    known, own = parts.location.reshape(-1, count), parts.scale.reshape(-1, count).mean(axis=1)
+    freedom = count - 1 + _GUESS_WEIGHT
+    variance = (count * known.var(axis=1) + _GUESS_WEIGHT * (_GUESSED_SPREAD * own) ** 2) / freedom
+    variance *= (1 + 1 / count) * (stats.t.ppf(0.975, freedom) / special.ndtri(0.975)) ** 2
+    return np.asarray(np.sqrt(variance))
 
 
 def summarise(

@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from nngp_core import scores
 from nngp_core.kernels import RBF
 from nngp_core.typing import Array
-from nngp_tables.learning.model import Training, new_estimator
+from nngp_tables.learning.training import Training, new_estimator
 
 RBF_PROCESS, TREES, LINEAR, COMMONEST = "RBF GP", "Boosted trees", "Linear model", "Commonest class"
 
@@ -44,10 +44,18 @@ def rivals(training: Training) -> dict[str, Any]:
 
 @dataclass(frozen=True, eq=False)
 class Normal:
-    """N(mean, sd²) for each row."""
+    """N(location, scale²) for each row."""
 
-    mean: Array
-    sd: Array
+    location: Array
+    scale: Array
+
+    @property
+    def mean(self) -> Array:
+        return self.location
+
+    @property
+    def sd(self) -> Array:
+        return self.scale
 
     def cdf(self, y: Array) -> Array:
         return np.asarray(special.ndtr((y - self.mean) / self.sd))

@@ -1,6 +1,6 @@
 """Is the NNGP any good here? Fit it and its rivals on one split, and score the held-out rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,15 +13,13 @@ from nngp_core import progress, scores
 from nngp_core.typing import Array, Indices
 from nngp_tables.learning import baselines, encoding, slices, verdict
 from nngp_tables.learning.answers import LEVEL, Values, answer
-from nngp_tables.learning.model import Model, TuningReport, prepare
+from nngp_tables.learning.model import Model, TuningReport
 from nngp_tables.learning.problem import Problem
-from nngp_tables.messages import TableError, amount, quote
-from nngp_tables.reading import in_order, read_column
+from nngp_tables.learning.training import prepare
+from nngp_tables.messages import amount
+from nngp_tables.reading import in_order
 
 NNGP = "NNGP"
-FEWEST_ROWS = 10
-_HELD_OUT_SHARE = 0.2
-_MOST_HELD_OUT = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,15 +98,16 @@ class Comparison:
 def compare(problem: Problem, train: Indices, test: Indices, sliced: bool = True) -> Comparison:
     """Learn from the rows `train`; answer the rows `test` and, if `sliced`, along each feature."""
     with progress.part(0.0, 0.1):
-        training = prepare(replace(problem, rows=train))
+        training = prepare(problem.columns, problem.target, train)
     actual = problem.target.values[test]
     held_out = encoding.encode(training.features, problem.columns, test)
+    unseen = encoding.unseen(training.features, problem.columns, test)
     sweep = slices.Sweep(training.features, slices.MOST_FEATURES * sliced)
     answers, along = {}, {}
 
     def ask(name: str, estimator: Any) -> None:
         with progress.part(0.75, 0.9):
-            answers[name] = answer(estimator, training.donors, held_out, actual=actual)
+            answers[name] = answer(estimator, training.donors, held_out, LEVEL, actual, unseen)
         with progress.part(0.9, 1.0):
             along[name] = answer(estimator, training.donors, sweep.inputs)
 
@@ -130,40 +129,3 @@ def compare(problem: Problem, train: Indices, test: Indices, sliced: bool = True
     average = np.nan if problem.has_classes else float(training.y.mean())
     cut = sweep.cut(along, [column.values[test] for column in problem.columns])
     return Comparison(actual, answers, classes, average, cut, fit, relevance)
-
-
-def split(
-    problem: Problem, seed: int = 0, latest: str | None = None, most_rows: int | None = None
-) -> tuple[Indices, Indices]:
-    """Hold out a fifth of the rows: at random, or those that are `latest` by a column.
-
-    Return the rows to learn from, no more than `most_rows`, and the held-out ones.
-    """
-    if len(problem.rows) < FEWEST_ROWS:
-        raise TableError(f"At least {FEWEST_ROWS} rows with a target are needed to hold some out")
-    rows = np.random.default_rng(seed).permutation(problem.rows)
-    count = min(round(_HELD_OUT_SHARE * len(rows)), _MOST_HELD_OUT)
-    if latest is not None:
-        rows, count = _by_time(problem, latest, rows, count)
-    # Training always gets a row of every class, or two different values.
-    firsts = np.sort(np.unique(problem.target.values[rows], return_index=True)[1])
-    needed = firsts if problem.has_classes else firsts[:2]
-    if latest is not None:
-        count -= int(np.sum(needed >= len(rows) - count))
-    others = np.delete(rows, needed)
-    if not (count := min(count, len(others))):
-        raise TableError("the latest rows hold only what the others lack; hold out at random")
-    most = len(rows) if most_rows is None else most_rows - len(needed)
-    train = np.concatenate([rows[needed], others[:-count][-most:]])
-    return np.sort(train), np.sort(others[-count:])
-
-
-def _by_time(problem: Problem, name: str, rows: Indices, count: int) -> tuple[Indices, int]:
-    """Return the rows from the earliest on, and a count to hold out that does not part a day."""
-    column = read_column(problem.table, problem.table.find(name))
-    if column.is_text or len(set(column.values[rows][column.known[rows]])) < 2:
-        raise TableError(f"{quote(column.name)} does not put the rows in order; choose a date")
-    when = np.nan_to_num(column.values, nan=-np.inf)
-    rows = rows[np.argsort(when[rows], kind="stable")]
-    later = len(rows) - 1 - np.flatnonzero(when[rows][:-1] < when[rows][1:])
-    return rows, int(later[np.abs(later - count).argmin()])

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,9 +57,10 @@ class Measured:
         """Return a warning for each value that lies far from all that training saw."""
         reach = _FAR * (self.high - self.low)
         outside = np.flatnonzero((values < self.low - reach) | (values > self.high + reach))
-        show = {"date": dates.iso, "time": dates.clock}.get(self.form.kind, _short)
-        known = f"is far outside the training range, {show(self.low)} to {show(self.high)}"
-        return {i: f"{self.form.name} {show(values[i])} {known}" for i in outside.tolist()}
+        low, high = (written(end, self.form) for end in (self.low, self.high))
+        known = f"is far outside the training range, {low} to {high}"
+        name = self.form.name
+        return {i: f"{name} {written(values[i], self.form)} {known}" for i in outside.tolist()}
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class Categorical:
     form: Form
     levels: Sequence[str]
     seen: Sequence[str]  # with "" if a gap is a category of its own
+    allows_for_new: bool = True  # whether the band of a value that it has not seen is widened
 
     @property
     def groups(self) -> list[str]:
@@ -91,10 +93,18 @@ class Categorical:
             remarks.append(
                 f"the training table has no {listing(new)}, so the prediction is averaged over "
                 "the categories that it has"
+                + ", with a band that allows for one unlike them"
+                * self.allows_for_new
             )
         if other := {v: match for v, match in known.items() if match and match != v}:
             remarks.append(readings(other))
         return remarks
+
+    def is_new(self, values: NDArray[Any]) -> NDArray[np.bool_]:
+        """Return which values are a category that training has not seen, as opposed to a gap."""
+        known = self._recognise(values)
+        gaps = gap_words.among_labels(known) | {""}
+        return np.array([known[value] is None and value not in gaps for value in values], bool)
 
     def _recognise(self, values: NDArray[Any]) -> dict[str, str | None]:
         """Map each distinct value to its spelling in training, or to None if it has none."""
@@ -113,6 +123,14 @@ class Categorical:
 Feature = Measured | Categorical
 
 
+class Unseen(NamedTuple):
+    """Which `rows` have a new category in some `columns` of the matrix, and the known `codes`."""
+
+    rows: NDArray[np.bool_]
+    columns: slice
+    codes: Array
+
+
 def learn(columns: Sequence[Column], target: Column, rows: Indices) -> list[Feature]:
     """Return how to encode each column, from its training `rows` alone."""
     features = [_learn(column, target, rows) for column in columns]
@@ -128,6 +146,18 @@ def encode(features: Sequence[Feature], columns: Sequence[Column], rows: Indices
     """Return the matrix of `rows`, where `columns` correspond to `features` in order."""
     pairs = zip(features, columns, strict=True)
     return np.hstack([feature.encode(column.values[rows]) for feature, column in pairs])
+
+
+def unseen(features: Sequence[Feature], columns: Sequence[Column], rows: Indices) -> list[Unseen]:
+    """Return where that matrix has a gap because a category is new."""
+    found, start = [], 0
+    for feature, column in zip(features, columns, strict=True):
+        place = slice(start, start := start + len(feature.groups))
+        if isinstance(feature, Categorical) and feature.allows_for_new:
+            levels = feature.seen if len(feature.seen) == 2 else feature.levels
+            codes = feature.encode(np.array(levels, object))
+            found.append(Unseen(feature.is_new(column.values[rows]), place, codes))
+    return found
 
 
 def groups(features: Sequence[Feature]) -> list[str]:
@@ -180,5 +210,8 @@ def _essence(label: str) -> str | float:
     return float(label) if len(label) < 16 and numerals.PLAIN.fullmatch(label) else fold(label)
 
 
-def _short(value: float) -> str:
+def written(value: float, form: Form) -> str:
+    """Return a value of a column of this form as a note shows it."""
+    if form.kind in ("date", "time"):
+        return dates.iso(value) if form.kind == "date" else dates.clock(value)
     return amount(value) if abs(value) >= 1e3 else f"{value:.4g}"

@@ -1,40 +1,25 @@
-"""Fit a tuned NNGP to a problem: the encoding, the gaps in the training rows, the estimator."""
+"""Fit a tuned NNGP to a problem, and say what tuning chose."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self, cast
+from typing import Self, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nngp_core import progress
-from nngp_core.estimators import NNGPClassifier, NNGPRegressor
+from nngp_core.estimators import NNGPRegressor
 from nngp_core.solvers import Solver
-from nngp_core.typing import Array
 from nngp_tables import limits
-from nngp_tables.learning import encoding, gaps
+from nngp_tables.learning import encoding
 from nngp_tables.learning.encoding import Feature
 from nngp_tables.learning.gaps import Donors
 from nngp_tables.learning.problem import Problem
+from nngp_tables.learning.training import NNGP, Training, new_estimator, prepare
 from nngp_tables.messages import listing, quote
 from nngp_tables.reading import Form
 
-NNGP = NNGPRegressor | NNGPClassifier
-
-_MOST_PILOT_ROWS = 400
-_FEWEST_PILOT_ROWS = 15
-_CANDIDATES = 100
 # Half of the n² doubles of the kernel matrix, with room for a batch of predictions.
 _BYTES_A_PAIR, _BYTES_A_ROW = 4.6, 30_000
-
-
-class Training(NamedTuple):
-    """The rows to learn from, encoded, with a value in every gap."""
-
-    features: list[Feature]
-    x: Array
-    y: NDArray[Any]
-    donors: Donors
 
 
 @dataclass(frozen=True)
@@ -135,15 +120,9 @@ def fit(problem: Problem, solver: Solver | None = None) -> Model:
     """Learn from every row of the problem that has a target."""
     share = 0.3 if problem.has_gaps else 0.0
     with progress.part(0.0, share):
-        training = prepare(problem)
+        training = prepare(problem.columns, problem.target, problem.rows)
     with progress.part(share, 1.0):
         return Model.learn(problem.target.form, training, solver)
-
-
-def new_estimator(training: Training, **options: Any) -> NNGP:
-    """Return the unfitted estimator that suits the target."""
-    kind = NNGPClassifier if training.y.dtype == object else NNGPRegressor
-    return kind(feature_groups=encoding.groups(training.features), **options)
 
 
 def require_exact_fit(problem: Problem, advice: str) -> None:
@@ -151,51 +130,3 @@ def require_exact_fit(problem: Problem, advice: str) -> None:
     rows = len(problem.rows)
     size = rows * (_BYTES_A_PAIR * rows + _BYTES_A_ROW + 8 * len(problem.columns))
     limits.require_memory(size, f"{problem.table.source}: an exact fit to {rows:,} rows", advice)
-
-
-def prepare(problem: Problem) -> Training:
-    """Encode the rows that have a target, and put a value in each of their gaps."""
-    features = encoding.learn(problem.columns, problem.target, problem.rows)
-    x = encoding.encode(features, problem.columns, problem.rows)
-    y, continuous = problem.target.values[problem.rows], encoding.continuous(features)
-    if np.isnan(x).any():
-        rng = np.random.default_rng(0)
-        with progress.part(0.0, 0.1, "Filling gaps"):
-            drawn = gaps.draw(x, continuous, rng)
-        with progress.part(0.1, 1.0, "Filling gaps"):
-            x = _redraw(x, Training(features, drawn, y, Donors.among(drawn, continuous)), rng)
-    return Training(features, x, y, Donors.among(x, continuous))
-
-
-def _redraw(x: Array, drawn: Training, rng: np.random.Generator) -> Array:
-    """Draw the gaps of `x` again, now given each row's target as well.
-
-    A value that ignores the target would pass for noise, and blur the fit of every other row. So
-    a pilot fit weighs the candidates by the probability of the target.
-    """
-    pilot_rows = np.flatnonzero(~np.isnan(x).any(axis=1))
-    # A flag for gaps can only be learnt from rows that have some.
-    flags = any(getattr(feature, "flags_gaps", False) for feature in drawn.features)
-    if flags or len(pilot_rows) < max(_FEWEST_PILOT_ROWS, min(len(x) / 4, _MOST_PILOT_ROWS)):
-        pilot_rows = np.arange(len(x))
-    pilot_rows = np.sort(rng.permutation(pilot_rows)[:_MOST_PILOT_ROWS])
-    filled = drawn.x.copy()
-    if len(set(drawn.y[pilot_rows])) < 2:
-        return filled
-    with progress.part(0.0, 0.7):
-        pilot = new_estimator(drawn).fit(filled[pilot_rows], drawn.y[pilot_rows])
-    with progress.part(0.7, 1.0):
-        for rows, candidates in drawn.donors.complete(x, _CANDIDATES):
-            inputs, y = candidates.reshape(-1, x.shape[1]), drawn.y[rows].repeat(_CANDIDATES)
-            weights = _log_likelihood(pilot, inputs, y).reshape(len(rows), -1)
-            # The largest of log weight + Gumbel noise is a draw in proportion to the weights.
-            chosen = np.argmax(weights + rng.gumbel(size=weights.shape), axis=1)
-            filled[rows] = candidates[np.arange(len(rows)), chosen]
-    return filled
-
-
-def _log_likelihood(pilot: NNGP, x: Array, y: NDArray[Any]) -> Array:
-    if isinstance(pilot, NNGPRegressor):
-        return np.asarray(pilot.predictive(x).log_density(y))
-    given = np.sum(pilot.predict_proba(x) * (y[:, None] == pilot.classes_), axis=1)
-    return np.asarray(np.log(given + np.finfo(float).tiny))

@@ -15,10 +15,12 @@ from nngp_tables.learning.answers import LEVEL, Values, answer, summarise
 from nngp_tables.learning.encoding import Measured
 from nngp_tables.learning.model import Model, fit
 from nngp_tables.learning.problem import Problem, read_alike
+from nngp_tables.learning.screening import Distrusted
 from nngp_tables.messages import TableError, named, quote
 from nngp_tables.reading import Column, Table, fold, in_order
 
 WARNING = "warning"
+_HIDDEN_IS_FAR = "a hidden cell is far outside the training range"
 _FOLDS = 5  # if every row has a gap
 
 
@@ -71,7 +73,7 @@ def predict_own(model: Model, problem: Problem, interval: float | None = None) -
     with progress.part(0.9, 1.0, "Predicting"):
         new = np.setdiff1d(np.arange(len(answers)), problem.rows)
         answers[new] = _answer(model, problem.columns, new, interval)
-    return _label(model, problem.table, problem.columns, answers, interval, [])
+    return _label(model, problem.table, problem.columns, answers, interval, [], problem.distrusted)
 
 
 def check_interval(interval: float | None, has_classes: bool) -> None:
@@ -83,7 +85,8 @@ def check_interval(interval: float | None, has_classes: bool) -> None:
 
 def _answer(model: Model, columns: list[Column], rows: Indices, interval: float | None) -> Array:
     x = encoding.encode(model.features, columns, rows)
-    return answer(model.estimator, model.donors, x, interval or LEVEL)
+    unseen = encoding.unseen(model.features, columns, rows)
+    return answer(model.estimator, model.donors, x, interval or LEVEL, unseen=unseen)
 
 
 def _answer_unseen(model: Model, problem: Problem, rows: Indices, interval: float | None) -> Array:
@@ -105,6 +108,7 @@ def _label(
     answers: Array,
     interval: float | None,
     notes: list[str],
+    distrusted: Sequence[Distrusted] = (),
 ) -> Predictions:
     added: dict[str, Sequence[Any]]
     if classes := model.classes:
@@ -121,9 +125,14 @@ def _label(
     cells = {name: _with_asides(table, c, [None] * len(table.asides)) for name, c in added.items()}
 
     warnings, on_far = _far_rows(model, table, columns)
-    if on_far or table.asides:
+    places = {row: index for index, row in enumerate(table.rows)}
+    for cell in distrusted:
+        told = f"{cell.column} {cell.value} is distrusted: the other rows expect {cell.expected}"
+        if cell.column not in table.hidden_columns:
+            warnings[places[cell.row]].append(told)
+    if any(warnings) or table.asides:
         reasons = [f"not predicted: {aside.reason}" for aside in table.asides]
-        cells[WARNING] = _with_asides(table, warnings, reasons)
+        cells[WARNING] = _with_asides(table, [*map("; ".join, warnings)], reasons)
     renamed = [
         f"The table has a column {quote(name)}, so the new one is {quote(_free(name, table))}."
         for name in cells
@@ -132,20 +141,23 @@ def _label(
     return Predictions(table, answers, cells, notes + on_far + renamed)
 
 
-def _far_rows(model: Model, table: Table, columns: list[Column]) -> tuple[list[str], list[str]]:
-    """Return each row's warning of values far from the training data, and a note a column."""
+def _far_rows(
+    model: Model, table: Table, columns: list[Column]
+) -> tuple[list[list[str]], list[str]]:
+    """Return each row's warnings of values far from the training data, and a note a column."""
     warnings: list[list[str]] = [[] for _ in table.rows]
     notes = []
     for feature, column in zip(model.features, columns, strict=True):
         if isinstance(feature, Measured) and (far := feature.far(column.values)):
             for index, warning in far.items():
-                warnings[index].append(warning)
+                is_hidden = column.name in table.hidden_columns
+                warnings[index].append(_HIDDEN_IS_FAR if is_hidden else warning)
             rows = named("row", (table.rows[index] for index in far))
             notes.append(
                 f"Column {quote(column.name)}: far outside the training range in {rows}, where "
                 f"the prediction is not to be trusted; see {quote(_free(WARNING, table))}."
             )
-    return ["; ".join(found) for found in warnings], notes
+    return warnings, notes
 
 
 def _with_asides(table: Table, cells: Sequence[Any], of_asides: Sequence[Any]) -> list[Any]:

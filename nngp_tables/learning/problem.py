@@ -1,7 +1,6 @@
 """What is to be learnt from a table: the target, the features, and the rows that have a target."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
@@ -13,11 +12,13 @@ from nngp_core.typing import Indices
 from nngp_tables import limits
 from nngp_tables.learning import encoding, selection
 from nngp_tables.learning.encoding import Feature, Measured
+from nngp_tables.learning.screening import Distrusted, screen
 from nngp_tables.messages import TableError, listing, named, quote
 from nngp_tables.reading import (
     Column,
     Table,
     describe,
+    fold,
     in_order,
     numerals,
     read_column,
@@ -28,6 +29,7 @@ from nngp_tables.reading import (
 _FEWEST_ROWS = 2
 _FEW_VALUES = 12
 _LIKELY_COLUMNS = 6
+_MOST_NAMED = 30
 _FORMULAS = "If it holds formulas, open the workbook in a spreadsheet and save it with their values"
 
 
@@ -40,6 +42,7 @@ class Problem:
     columns: list[Column]
     rows: Indices
     notes: list[str]
+    distrusted: list[Distrusted]  # these are gaps in `target` and `columns`
 
     @property
     def has_classes(self) -> bool:
@@ -63,7 +66,8 @@ def pose(table: Table, target: str, ignore: Sequence[str] = (), classify: bool =
     advice = _check_target(table, truth, rows)
 
     names = [name for name in table.columns if name not in left_out]
-    read = [read_column(table, name) for name in progress.steps(names)]
+    with progress.part(0.0, 0.5):
+        read = [read_column(table, name) for name in progress.steps(names)]
     columns, decisions = selection.select(read, rows, [*map(table.find, table.hints.kinds)])
     empty = [quote(column.name) for column in read if not (table.separator or column.known.any())]
     unsaved = [f"No value is stored in {listing(empty)}. {_FORMULAS}."] if empty else []
@@ -80,13 +84,20 @@ def pose(table: Table, target: str, ignore: Sequence[str] = (), classify: bool =
     notes = [*table.notes, *_remarks([truth, *read]), *describe(decisions), *advice, *unsaved]
     if unknown := np.delete(table.rows, rows).tolist():
         notes.append(f"Did not learn from {named('row', unknown)}: no value of {quote(target)}.")
+    on_gaps = _on_gaps(encoding.learn(columns, truth, rows), columns, table)
+    # In the order of their names, so that the order in the file has no say in any draw.
+    columns.sort(key=lambda column: (fold(column.name), column.name))
+    with progress.part(0.5, 1.0):
+        truth, columns, distrusted = screen(table, truth, columns, rows)
+    rows = np.flatnonzero(truth.known)
     features = encoding.learn(columns, truth, rows)
     notes += describe(
         (feature.form.name, f"gives its {listing(feature.cycles)} as well")
         for feature in features
         if isinstance(feature, Measured) and feature.cycles
     )
-    return Problem(table, truth, columns, rows, notes + _on_gaps(features, columns, table))
+    notes = [*_on_distrusted(distrusted, target), *notes, *on_gaps]
+    return Problem(table, truth, columns, rows, notes, distrusted)
 
 
 def read_alike(features: Sequence[Feature], table: Table) -> tuple[list[Column], list[str]]:
@@ -97,15 +108,46 @@ def read_alike(features: Sequence[Feature], table: Table) -> tuple[list[Column],
 
 def likely_target(table: Table) -> str:
     """Return the last column that could be predicted: tables often end in remarks or ticks."""
-    names = list(table.columns)
+    return _last_usable(table)[0]
+
+
+def passed_over(table: Table) -> list[str]:
+    """Return why `likely_target` is not a later column, for each that was refused."""
+    return _last_usable(table)[1]
+
+
+def _last_usable(table: Table) -> tuple[str, list[str]]:
+    names, reasons = [n for n in table.columns if n not in table.hidden_columns], []
+    names = names or list(table.columns)
     for name in names[::-1][:_LIKELY_COLUMNS]:
-        with suppress(TableError):
+        try:
             column = _read_target(table, name, classify=False)
             rows = np.flatnonzero(column.known)
             _check_target(table, column, rows)
+        except TableError as error:
+            reasons.append(f"{quote(name)} is not the default target. {error}.")
+        else:
             if 2 * len(rows) > len(table.rows):
-                return name
-    return names[-1]
+                return name, reasons
+    return names[-1], []
+
+
+def _on_distrusted(distrusted: Sequence[Distrusted], target: str) -> list[str]:
+    """Return a note for each column, which names its distrusted cells."""
+    cells: dict[str, list[str]] = {}
+    for row, name, value, expected in distrusted:
+        cell = f"{quote(value)} in row {row}, where the other rows expect {expected}"
+        cells.setdefault(name, []).append(cell)
+    notes = []
+    for name, told in cells.items():
+        fate = "Such a row is not learnt from" if name == target else "Such a cell counts as a gap"
+        if (more := len(told) - _MOST_NAMED) > 0:
+            told[_MOST_NAMED:] = [f"and {more:,} more, which predicting the table's own rows names"]
+        notes.append(
+            f"Column {quote(name)}: distrusted {'; '.join(told)}. {fate}; "
+            "if it is right, choose to trust the column."
+        )
+    return notes
 
 
 def _on_gaps(features: Sequence[Feature], columns: list[Column], table: Table) -> list[str]:

@@ -22,7 +22,7 @@ from nngp_tables.learning.model import Model
 from nngp_tables.messages import TableError, quote
 from nngp_tables.reading import Form
 
-FORMAT, VERSION = "nngp-table-model", 1
+FORMAT, VERSION = "nngp-table-model", 2
 _INDEX, _ARRAY = "model.json", "$array"
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, EOFError, RuntimeError, zlib.error)
 
@@ -99,4 +99,7 @@ def _model(document: Any) -> Model:
 
 
 def _feature(form: dict[str, Any], **fields: Any) -> Feature:
-    return (Categorical if form["kind"] == "text" else Measured)(Form(**form), **fields)
+    if form["kind"] != "text":
+        return Measured(Form(**form), **fields)
+    # Version 1 did not say, and did not allow for them.
+    return Categorical(Form(**form), **{"allows_for_new": False, **fields})

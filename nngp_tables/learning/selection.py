@@ -28,6 +28,7 @@ _AXIS = {
     "year",
     "age",
 }
+_TIMES = [[word] for word in ("t", "time", "timestamp", "date", "period", "step", "year")]
 
 
 def select(
@@ -49,6 +50,16 @@ def select(
     return kept, remarks
 
 
+def is_time(column: Column) -> bool:
+    """Return whether a column holds dates, or numbers under a name such as "year"."""
+    return column.form.kind == "date" or (column.form.kind == "number" and _words(column) in _TIMES)
+
+
+def _words(column: Column) -> list[str]:
+    """Return the words of the name: PassengerId and passenger_id both end in "id"."""
+    return re.findall(r"[^\W\d_]+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", column.name).lower())
+
+
 def _reason_to_set_aside(column: Column, rows: Indices, is_stated: bool) -> str:
     values = column.values[rows]
     known = values[column.known[rows]]
@@ -64,8 +75,8 @@ def _reason_to_set_aside(column: Column, rows: Indices, is_stated: bool) -> str:
         return "nearly every row differs, as in names or IDs" if unique else ""
     if column.form.kind != "number" or distinct <= len(known) / 2 or np.any(known % 1):
         return ""
-    # "PassengerId" and "passenger_id" both end in the word "id". Repeated rows repeat an ID.
-    words = re.findall(r"[^\W\d_]+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", column.name).lower())
+    words = _words(column)
+    # Repeated rows repeat an ID.
     is_named_so = words == ["index"] or _IDENTIFIER.intersection(words[-1:])
     if words[-1:] == ["id"] or (is_named_so and distinct == len(values)):
         return "it is an ID"

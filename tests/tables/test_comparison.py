@@ -5,8 +5,9 @@ import pytest
 
 from nngp_tables.learning import verdict
 from nngp_tables.learning.baselines import COMMONEST, LINEAR, RBF_PROCESS
-from nngp_tables.learning.comparison import NNGP, compare, split
+from nngp_tables.learning.comparison import NNGP, compare
 from nngp_tables.learning.problem import pose
+from nngp_tables.learning.splits import split
 from nngp_tables.reading import read_table
 from nngp_tables.writing import to_csv
 

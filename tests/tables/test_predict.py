@@ -79,6 +79,18 @@ def test_predictions_are_the_estimators_and_near_the_truth(expected, monkeypatch
     assert re.search(r"NNGP .*\n +RBF GP .*\n +Boosted trees .*\n +Linear model ", result.stderr)
 
 
+def test_a_series_is_scored_on_its_latest_rows_and_a_wild_cell_is_named(monkeypatch):
+    monkeypatch.setattr(work, "FEWEST_ROWS", 10)
+    days = (np.datetime64("2024-01-01") + np.arange(30)).astype(str)
+    write("walk.csv", to_csv(["day", "y"], [days, np.where(np.arange(30) == 9, -999, SIZE)]))
+    told = " ".join(run("walk.csv --target y").stderr.split())
+    assert "distrusted “-999" in told
+    assert "Scored on the latest rows by “day”" in told
+    told = " ".join(run("walk.csv --target y --trust y --hold-out-random").stderr.split())
+    assert "distrusted" not in told
+    assert "Scored on random rows" in told
+
+
 def test_a_file_saved_by_excel_on_windows_gives_the_clean_result(expected):
     for name, text in (("train.csv", TRAIN), ("new.csv", NEW)):
         write(name, text.replace(",", ";").replace(".", ",").replace("\n", "\r\n"), "cp1252")

@@ -64,7 +64,7 @@ def test_missing_and_new_values_are_gaps_with_a_note():
 
     matrix, notes = encoded(problem, table(C=["BLUE", "mauve"], X=["n/a", 3]))
 
-    np.testing.assert_equal(matrix, [[np.nan, 0, 1, 0], [3, np.nan, np.nan, np.nan]])
+    np.testing.assert_equal(matrix, [[0, 1, 0, np.nan], [np.nan, np.nan, np.nan, 3]])
     for told in ("no value in row 2", "has no “mauve”", "read “BLUE” as “blue”"):
         assert told in notes
 
@@ -72,7 +72,7 @@ def test_missing_and_new_values_are_gaps_with_a_note():
 def test_the_training_table_settles_what_one_new_row_leaves_open():
     known = read_table(b"x;day;y\n1,5;31/01/1970;1\n2,5;01/01/1970;2\n", "file")
     new = read_table(b"x;day\n1,234;02/01/1970\n", "new")
-    assert encoded(pose(known, "y"), new)[0] == [[1.234, 1]]
+    assert encoded(pose(known, "y"), new)[0] == [[1, 1.234]]
 
 
 @pytest.mark.parametrize(
@@ -194,12 +194,12 @@ def test_only_a_value_far_outside_gets_a_warning_with_its_column(known, near, fa
 
 def test_a_column_of_ones_and_blanks_has_no_gaps_to_fill():
     known = table(x=X, garage=[1, ""] * (N // 2), y=X**3)
-    assert encoded(pose(known, "y"), table(x=[2], garage=[""]))[0] == [[2, 1, 1]]
+    assert encoded(pose(known, "y"), table(x=[2], garage=[""]))[0] == [[1, 1, 2]]
 
 
 def test_the_columns_of_one_text_feature_are_one_group():
     features = pose(table(x=X, town=[*"abc"] * (N // 3), y=X**3), "y").features
-    assert encoding.groups(features) == ["x", "town", "town", "town"]
+    assert encoding.groups(features) == ["town", "town", "town", "x"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,216 @@
+"""Find the cells that are mistakes: a code for "missing", a lost decimal point, a slipped key.
+
+A number far outside its column's bulk is a *suspect*. A pilot fit to the other rows then hears each
+one, and whatever it or another column bears out is kept. The rest are *distrusted*: a feature
+becomes a gap, and a target's row is not learnt from.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special, stats
+
+from nngp_core import progress
+from nngp_core.estimators import NNGPRegressor
+from nngp_core.estimators.tails import WILD_SCORE, Bulk
+from nngp_core.typing import Array, Indices
+from nngp_tables.learning import encoding
+from nngp_tables.learning.answers import Values, answer, expectation
+from nngp_tables.learning.training import Pilot, Training, with_draws
+from nngp_tables.reading import Column, Table, show
+
+Mask = NDArray[np.bool_]
+
+_CODE = re.compile(r"-?99+(\.9+)?")
+_MOST_SOUND_ROWS = 1000
+_COMPLETIONS = 20
+# A feature with this normal score is as likely a mistake as not; the odds go with the score cubed.
+_EVEN_SCORE, _ODDS_POWER = 12.0, 3.0
+# A target is a mistake if it is so many sd from the pilot's answer: a code, a wild one, any other.
+_CODE_ERROR, _WILD_ERROR, _TAIL_ERROR = 3.0, 5.0, 8.0
+# It is none if the pilot's answer goes at least this part of the way out to it.
+_PART_OF_THE_WAY = 0.2
+# Among positive targets, one that is under this part of the bulk's lower end is a suspect too.
+_DWARF = 0.2
+_BY_CHANCE = 0.01
+
+
+class Distrusted(NamedTuple):
+    """A cell that is not learnt from: its row in the file, its text, and what was expected."""
+
+    row: int
+    column: str
+    value: str
+    expected: str
+
+
+class Screened(NamedTuple):
+    """The columns with a gap for each distrusted cell."""
+
+    target: Column
+    columns: list[Column]
+    distrusted: list[Distrusted]
+
+
+def screen(table: Table, target: Column, columns: Sequence[Column], rows: Indices) -> Screened:
+    """Judge the cells of `rows`, but for those of the columns that the hints say to trust."""
+    trusted = set(map(table.find, table.hints.trust))
+    doubts = np.column_stack([_doubts(c, rows, c.name in trusted) for c in columns])
+    far = _far_targets(target, rows, target.name in trusted)
+    suspect = far | doubts.any(axis=1)
+    if not suspect.any():
+        return Screened(target, [*columns], [])
+
+    features = encoding.learn(columns, target, rows)
+    owners = np.repeat(np.arange(len(features)), [len(f.groups) for f in features])
+    typed, y = encoding.encode(features, columns, rows), target.values[rows]
+    numbers = y[:, None] == np.unique(y) if target.is_text else y[:, None]
+    for index in np.flatnonzero(doubts.any(axis=0)).tolist():
+        others = np.column_stack([typed[:, owners != index], numbers])
+        doubts[_borne_out(doubts[:, index] > 0, columns[index].values[rows], others), index] = 0
+    x = np.where(doubts[:, owners] > 0, np.nan, typed)
+    sound = np.random.default_rng(0).permutation(np.flatnonzero(~far))[:_MOST_SOUND_ROWS]
+    with progress.part(0.0, 0.8, "Checking far values"):
+        training = progress.aside(with_draws)(features, x[sound], y[sound])
+        pilot = Pilot(training, x[sound])
+
+    found: list[tuple[int, Column, str]] = []
+    with progress.part(0.8, 1.0, "Checking far values"):
+        for row in progress.steps(np.flatnonzero(doubts.any(axis=1)).tolist()):
+            drafts = _completions(training, x[row])
+            kept = _hear_features(
+                pilot, drafts, typed[row], doubts[row], owners, y[[row]], training
+            )
+            x[row] = np.where(kept[owners], typed[row], x[row])
+            for index in np.flatnonzero((doubts[row] > 0) & ~kept).tolist():
+                band = np.quantile(drafts[:, np.argmax(owners == index)], [0.5, 0, 1])
+                found.append((row, columns[index], expectation(band, columns[index].form)))
+    if far.any():
+        wrong, expected = progress.aside(_hear_targets)(pilot, training, x, y, far)
+        wrong &= ~_borne_out(wrong, y, typed)
+        found += [
+            (i, target, expectation(expected[i], target.form))
+            for i in np.flatnonzero(wrong).tolist()
+        ]
+
+    target, *kept_columns = (
+        _without(column, rows[[row for row, owner, _ in found if owner is column]])
+        for column in (target, *columns)
+    )
+    distrusted = [
+        Distrusted(table.rows[rows[row]], c.name, show(table.columns[c.name][rows[row]]), expected)
+        for row, c, expected in found
+    ]
+    return Screened(target, kept_columns, sorted(distrusted))
+
+
+def _doubts(column: Column, rows: Indices, is_trusted: bool) -> Array:
+    """Return the normal score of each suspect of a feature, and 0 for any other cell."""
+    doubts, known = np.zeros(len(rows)), column.known[rows]
+    values = column.values[rows][known]
+    if not (column.is_text or is_trusted) and (bulk := Bulk.of(values)):
+        wild = bulk.wild(values)
+        scores = np.where(wild, bulk.scores(values), 0.0)
+        doubts[known] = np.where(_are_codes(values, wild), scores + 10 * _EVEN_SCORE, scores)
+    return doubts
+
+
+def _far_targets(target: Column, rows: Indices, is_trusted: bool) -> Mask:
+    y = target.values[rows]
+    if target.is_text or is_trusted or not (bulk := Bulk.of(y)):
+        return np.zeros(len(rows), bool)
+    far = (bulk.beyond(y) > 1) | ((bulk.low > 0) & (y != 0) & (y < _DWARF * bulk.low))
+    return np.asarray(far | _are_codes(y, far))
+
+
+def _are_codes(values: Array, far: Mask) -> Mask:
+    """Return which values are all nines, and either `far` or below 0 where nothing else is."""
+    alone = (values < 0) & (len(np.unique(values[values < 0])) <= 2) & (np.mean(values < 0) < 0.5)
+    return np.isin(values, _codes(values[far | alone]))
+
+
+def _codes(values: Iterable[float]) -> list[float]:
+    return [value for value in set(values) if _CODE.fullmatch(show(value))]
+
+
+def _borne_out(suspects: Mask, values: Array, others: Array) -> Mask:
+    """Return the suspects that stand together at one end of another column, as mistakes do not.
+
+    Such are the rows of a rare category, or the few giants among firms. A code is never borne out.
+    """
+    rows = np.flatnonzero(suspects & ~np.isin(values, _codes(values[suspects])))
+    best, chance = rows[:0], _BY_CHANCE / max(2 * others.shape[1], 1)
+    for column in (*others.T, *-others.T) if len(rows) > 1 else ():
+        ordered = np.sort(column)
+        shares = np.searchsorted(ordered, column[rows], side="right") / len(column)
+        order = np.argsort(shares, kind="stable")
+        # That so many of them lie so near the end, had they fallen at random.
+        chances = stats.binom.sf(np.arange(len(rows)), len(rows), shares[order])
+        is_group = shares[order] * len(column) <= 4 * np.arange(1, len(rows) + 1)
+        chances[~is_group], chances[0] = 1.0, 1.0
+        if chances.min() < chance:
+            best, chance = rows[order[: chances.argmin() + 1]], chances.min()
+    return np.isin(np.arange(len(values)), best)
+
+
+def _completions(training: Training, row: Array) -> Array:
+    """Return equally likely completions of a row, which are all the same if it has no gap."""
+    found = progress.aside(list)(training.donors.complete(row[None], _COMPLETIONS))
+    return np.asarray(found[0][1][0] if found else np.tile(row, (_COMPLETIONS, 1)))
+
+
+@progress.aside
+def _hear_features(
+    pilot: Pilot,
+    drafts: Array,
+    typed: Array,
+    doubts: Array,
+    owners: Indices,
+    y: Array,
+    training: Training,
+) -> Mask:
+    """Return the suspects of a row that explain its target well enough to outweigh the doubt.
+
+    Each is tried alone, and all together, against the `drafts`, in which all are gaps.
+    """
+    suspects = doubts > 0
+    cases = np.vstack([np.zeros_like(suspects), np.diag(suspects)[suspects], suspects])
+    candidates = np.where(cases[:, None, owners], typed, drafts)
+    fits = special.logsumexp(pilot.log_likelihood(candidates, y.repeat(len(cases))), axis=1)
+    if y.dtype != object:  # The target may be the mistake, and then it says nothing.
+        reach = np.abs(training.y - y).max()
+        fits = np.logaddexp(fits, np.log(_BY_CHANCE * _COMPLETIONS / 10) - np.log(reach or 1.0))
+    odds = _ODDS_POWER * np.log(np.where(suspects, doubts / _EVEN_SCORE, 1.0))
+    return np.asarray(cases[np.argmax(fits - cases @ odds)])
+
+
+def _hear_targets(
+    pilot: Pilot, training: Training, x: Array, y: Array, far: Mask
+) -> tuple[Mask, Array]:
+    """Return which of the `far` targets are mistakes, and the pilot's answer and band for them."""
+    wrong, expected, bulk = far.copy(), np.zeros((len(y), 3)), Bulk.of(y)
+    if not (bulk and isinstance(pilot.estimator, NNGPRegressor)):
+        return far & False, expected
+    said = Values(*answer(pilot.estimator, training.donors, x[far]).T)
+    expected[far] = np.column_stack([said.mean, said.lower, said.upper])
+    drafts = np.array([_completions(training, row) for row in x[far]])
+    errors = np.abs(pilot.errors(drafts, y[far])[0]).min(axis=1)
+    is_code, is_wild = _are_codes(y, far)[far], bulk.scores(y[far]) > WILD_SCORE
+    limit = np.select([is_code, is_wild], [_CODE_ERROR, _WILD_ERROR], _TAIL_ERROR)
+    followed = (said.mean - bulk.median) / (y[far] - bulk.median) > _PART_OF_THE_WAY
+    wrong[far] = (errors > limit) & (is_code | ~(followed & (bulk.beyond(y[far]) > 1)))
+    return wrong, expected
+
+
+def _without(column: Column, rows: Indices) -> Column:
+    """Return the column with gaps in these rows. A code among them is a gap in later files too."""
+    if not len(rows):
+        return column
+    values, words = column.values.copy(), sorted(map(show, _codes(column.values[rows])))
+    values[rows] = np.nan
+    form = replace(column.form, gap_words=(*column.form.gap_words, *words))
+    return replace(column, form=form, values=values)

@@ -1,0 +1,126 @@
+"""From typed columns to the rows that are learnt from, with a value in every gap."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nngp_core import progress
+from nngp_core.estimators import NNGPClassifier, NNGPRegressor
+from nngp_core.typing import Array, Indices
+from nngp_tables.learning import encoding, gaps
+from nngp_tables.learning.encoding import Feature
+from nngp_tables.learning.gaps import Donors
+from nngp_tables.reading import Column
+
+NNGP = NNGPRegressor | NNGPClassifier
+
+_MOST_PILOT_ROWS = 250
+_FEWEST_PILOT_ROWS = 15
+_PILOT_DEPTH = 2
+# A number can pin a gap down much more closely than a class can.
+_CANDIDATES, _CLASS_CANDIDATES = 100, 20
+
+
+class Training(NamedTuple):
+    """The rows to learn from, encoded, with a value in every gap."""
+
+    features: list[Feature]
+    x: Array
+    y: NDArray[Any]
+    donors: Donors
+
+
+class Pilot:
+    """A quick fit to some rows, at one depth, which says how well a target suits a row.
+
+    It prefers the rows that are whole in `gappy`, the matrix before its gaps were filled.
+    """
+
+    def __init__(self, training: Training, gappy: Array) -> None:
+        rows = np.flatnonzero(~np.isnan(gappy).any(axis=1))
+        # A flag for gaps can only be learnt from rows that have some.
+        flags = any(getattr(feature, "flags_gaps", False) for feature in training.features)
+        if flags or len(rows) < max(_FEWEST_PILOT_ROWS, min(len(gappy) / 4, _MOST_PILOT_ROWS)):
+            rows = np.arange(len(gappy))
+        rows = np.sort(np.random.default_rng(0).permutation(rows)[:_MOST_PILOT_ROWS])
+        self.estimator: NNGP | None = None
+        if len(set(training.y[rows])) > 1:
+            estimator = new_estimator(training, depth=_PILOT_DEPTH)
+            self.estimator = estimator.fit(training.x[rows], training.y[rows])
+
+    def log_likelihood(self, candidates: Array, y: NDArray[Any]) -> Array:
+        """Return log p(y | candidate), (rows, count), for candidates of shape (rows, count, d)."""
+        if self.estimator is None:
+            return np.zeros(candidates.shape[:2])
+        if isinstance(self.estimator, NNGPRegressor):
+            z, log_width = self.errors(candidates, y)
+            return np.asarray(-(z.clip(-1e100, 1e100) ** 2 + np.log(2 * np.pi)) / 2 - log_width)
+        stated = self.estimator.predict_proba(np.vstack(list(candidates)))
+        is_true = y.repeat(candidates.shape[1])[:, None] == self.estimator.classes_
+        return np.asarray(np.log(stated.sum(axis=1, where=is_true) + 1e-12)).reshape(len(y), -1)
+
+    def errors(self, candidates: Array, y: Array) -> tuple[Array, Array]:
+        """Return by how many sd each number is off, and the log of that sd in the units of y."""
+        assert isinstance(self.estimator, NNGPRegressor)
+        posterior, transform = self.estimator.posterior_, self.estimator.target_transform_
+        t, log_slope = y, np.zeros(len(y))
+        if transform:
+            # Its logarithm ends with the rows that it saw, but a true long tail goes on.
+            low, high = (transform.low, max(transform.high, y.max()))
+            if transform.pole > transform.high:
+                low, high = min(transform.low, y.min()), transform.high
+            transform = replace(transform, low=low, high=high)
+            t, log_slope = transform(y), transform.log_slope(y)
+        x, shape = np.vstack(list(candidates)), candidates.shape[:2]
+        sd = np.sqrt(posterior.observed_variance(x)).reshape(shape)
+        z = (t[:, None] - posterior.mean(x).reshape(shape)) / sd
+        return z, np.log(sd) - log_slope[:, None]
+
+
+def new_estimator(training: Training, **options: Any) -> NNGP:
+    """Return the unfitted estimator that suits the target."""
+    kind = NNGPClassifier if training.y.dtype == object else NNGPRegressor
+    return kind(feature_groups=encoding.groups(training.features), **options)
+
+
+def prepare(columns: Sequence[Column], target: Column, rows: Indices) -> Training:
+    """Encode the rows, and put a value in each of their gaps."""
+    features = encoding.learn(columns, target, rows)
+    x = encoding.encode(features, columns, rows)
+    with progress.part(0.0, 0.1, "Filling gaps"):
+        training = with_draws(features, x, target.values[rows])
+    if not np.isnan(x).any():
+        return training
+    with progress.part(0.1, 1.0, "Filling gaps"):
+        x = _redraw(x, training)
+    return training._replace(x=x, donors=Donors.among(x, training.donors.continuous))
+
+
+def with_draws(features: list[Feature], x: Array, y: NDArray[Any]) -> Training:
+    """Return the rows with each gap drawn from the other features alone."""
+    continuous = encoding.continuous(features)
+    if np.isnan(x).any():
+        x = gaps.draw(x, continuous, np.random.default_rng(0))
+    return Training(features, x, y, Donors.among(x, continuous))
+
+
+def _redraw(x: Array, drawn: Training) -> Array:
+    """Draw the gaps of `x` again, now given each row's target as well.
+
+    A value that ignores the target would pass for noise, and blur the fit of every other row. So
+    a pilot fit weighs the candidates by the probability of the target.
+    """
+    filled, rng = drawn.x.copy(), np.random.default_rng(1)
+    with progress.part(0.0, 0.7):
+        pilot = Pilot(drawn, x)
+    with progress.part(0.7, 1.0):
+        count = _CLASS_CANDIDATES if drawn.y.dtype == object else _CANDIDATES
+        for rows, candidates in drawn.donors.complete(x, count):
+            weights = pilot.log_likelihood(candidates, drawn.y[rows])
+            # The largest of log weight + Gumbel noise is a draw in proportion to the weights.
+            chosen = np.argmax(weights + rng.gumbel(size=weights.shape), axis=1)
+            filled[rows] = candidates[np.arange(len(rows)), chosen]
+    return filled
