@@ -64,7 +64,7 @@ def read_column(table: Table, name: str, like: Form | None = None) -> Column:
     kind = like.kind if like else table.stated_kind(name)
     words = (*table.hints.missing, *(like.gap_words if like else ()))
     cells, remarks = _cells(table, name, words)
-    form = Form(name, kind or "number", words)
+    form = Form(name, kind or "number", words, is_index=name in table.indexed)
     if kind == "text":
         return _as_typed(form, cells, like, remarks)
 

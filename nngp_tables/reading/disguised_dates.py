@@ -13,7 +13,8 @@ from nngp_tables.reading.table import Cell, Table, show
 #: A spreadsheet's serial number of 1 January 1970.
 SERIAL_EPOCH = 25_569
 _SERIALS, _LIKELY_SERIALS = (10_000, 80_000), (20_000, 60_000)  # 1927 to 2119; 1954 to 2064
-_NAMES = {"date", "dates", "datetime", "timestamp", "day", "datum", "tag", "fecha", "jour", "dato"}
+_NAMES = {"date", "dates", "datetime", "timestamp", "datum", "fecha", "dato"}
+_WHOLE_NAMES = {"day", "tag", "jour"}  # unlike "sales per day"
 _MONTHS = [
     (re.compile(r"(?P<month>0?[1-9]|1[0-2])\.(?P<year>(?:19|20)\d\d)"), 4),
     (re.compile(r"(?P<year>(?:19|20)\d\d)\.(?P<month>0[1-9]|1[0-2])"), 2),
@@ -35,7 +36,7 @@ def among_numbers(
     Unless the column is known to hold dates, all of them must fit, and with more than their shape.
     """
     words = re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    is_named_so = bool(_NAMES.intersection(words))
+    is_named_so = bool(_NAMES.intersection(words)) or name.lower() in _WHOLE_NAMES
     days = _months(cells, are_dates or is_named_so)
     if not days and (are_dates or is_named_so):
         days = _serials(cells, _SERIALS if are_dates else _LIKELY_SERIALS) or _compact(cells)
@@ -43,6 +44,12 @@ def among_numbers(
         return {}, ()
     cell, day = next(iter(days.items()))
     return days, (f"took numbers for dates, as {quote(show(cell))} for {dates.iso(day)}",)
+
+
+def lie_around(cells: Collection[Cell], days: Collection[float]) -> bool:
+    """Return whether the cells, as serial numbers, come within a month of each of the days."""
+    found = _serials(cells, _LIKELY_SERIALS).values() if days else ()
+    return bool(found) and min(found) - 31 <= min(days) <= max(days) <= max(found) + 31
 
 
 def swapped(table: Table, name: str, cells: Collection[Cell]) -> dict[Cell, float]:

@@ -38,6 +38,8 @@ def to_pandas(frame: object) -> pd.DataFrame:
 def from_frame(frame: pd.DataFrame, hints: Hints, features: Sequence[Form] = ()) -> Table:
     """Messages count the rows from 0, as `iloc` does. With `features` to predict from, all stay."""
     limits.check_shape(len(frame) + limits.HEADING_ROWS, frame.shape[1])
+    if not len(frame.columns) and not features:
+        raise TableError("the DataFrame has no columns")
     series: dict[str, pd.Series[Any]] = {}
     for label, column in frame.items():
         if (name := _name(label)) in series:
@@ -49,6 +51,10 @@ def from_frame(frame: pd.DataFrame, hints: Hints, features: Sequence[Form] = ())
 
     columns = {name: _cells(column) for name, column in series.items()}
     rows = tuple(range(len(frame)))
+    taken = set(map(fold, columns))
+    columns |= {
+        f.name: ("",) * len(rows) for f in features if f.is_index and fold(f.name) not in taken
+    }
     if not (features or hints.all_rows) and (sums := totals.find(columns.values())):
         notes.append(f"Skipped {named('row', sums)}: a summary of other rows.")
         rows = tuple(np.delete(rows, sums).tolist())
@@ -57,7 +63,17 @@ def from_frame(frame: pd.DataFrame, hints: Hints, features: Sequence[Form] = ())
     is_typed = not all(map(types.is_string_dtype, frame.dtypes))
     kinds = {name: kind for name, column in series.items() if (kind := _kind(column, is_typed))}
     zones = {name: zone for name, column in series.items() if (zone := _zone(column))}
-    return Table("DataFrame", columns, rows, hints, ",", tuple(notes), kinds=kinds, zones=zones)
+    return Table(
+        "DataFrame",
+        columns,
+        rows,
+        hints,
+        ",",
+        tuple(notes),
+        kinds=kinds,
+        zones=zones,
+        indexed=frozenset(indexed),
+    )
 
 
 def _name(label: object) -> str:

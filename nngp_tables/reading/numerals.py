@@ -8,7 +8,7 @@ from typing import NamedTuple
 PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _SIGNS = "$€£¥₹₩₽₺₪"
 # Each way to write a currency, and its usual one. Any three capitals would make "ABC 12" a price.
-_CODES = "AUD BRL CAD CHF CNY CZK DKK HKD HUF MXN NOK NZD PLN RON SEK SGD ZAR R$ A$ C$ kr Kč Ft zł"
+_CODES = "AUD BRL CAD CHF CNY CZK DKK HKD HUF MXN NOK NZD PLN RON SEK SGD ZAR R$ A$ C$ kr Kč zł"
 CURRENCIES = {name: name for name in [*_SIGNS, *_CODES.split()]} | {
     **{"EUR": "€", "Euro": "€", "USD": "$", "US$": "$", "GBP": "£", "JPY": "¥", "INR": "₹"},
     **{"Fr.": "CHF", "kr.": "kr", "Rs": "₹", "Rs.": "₹"},

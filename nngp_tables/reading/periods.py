@@ -10,6 +10,7 @@ _SHAPES = [
     for shape in (
         rf"{_YEAR}[-/:_ ]?{_PART}(?:-(?P<weekday>[1-7]))?",
         rf"{_PART}[-/, ]+{_YEAR}",
+        r"(?P<unit>Q)(?P<count>[1-4])(?:[-/]| ?['’])(?P<year>\d\d)",
         rf"(?P<count>[1-4])\.? ?(?P<unit>Q)(?:uartal)?[-/ ]?{_YEAR}",
     )
 ]
@@ -18,13 +19,14 @@ _MONTHS = {"H": 6, "Q": 3, "M": 1}
 
 
 def first_day(text: str) -> date | None:
-    """Read 2020-Q1, Q1 2020, 2020H2, 2020M06, 2024-W21 and 2024-05-20/2024-05-26."""
+    """Read 2020-Q1, Q1 2020, Q1-20, 2020H2, 2020M06, 2024-W21 and 2024-05-20/2024-05-26."""
     try:
         if days := _RANGE.fullmatch(text):
             return date.fromisoformat(days[1])
         if not (match := next(filter(None, (shape.fullmatch(text) for shape in _SHAPES)), None)):
             return None
         year, unit, count = int(match["year"]), match["unit"].upper(), int(match["count"])
+        year += 2000 * (year < 100)  # the column settles the century
         if unit in _MONTHS:
             return date(year, 1 + _MONTHS[unit] * (count - 1), 1)
         return date.fromisocalendar(year, count, int(match.groupdict().get("weekday") or 1))

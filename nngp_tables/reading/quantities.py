@@ -43,6 +43,7 @@ def read(
     if kind == "date" and not unit:
         rest = [c for c in counts if c not in days and (c in found or is_stated)]
         are_dates = is_stated or total(days, counts) > _FEWEST_DATES * total(counts, counts)
+        are_dates |= disguised_dates.lie_around(rest, [min(d.values()) for d in days.values()])
         hidden, remarks = disguised_dates.among_numbers(form.name, rest, are_dates)
         if swapped := disguised_dates.swapped(table, form.name, days):
             form = replace(form, was_swapped=True)

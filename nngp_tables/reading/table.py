@@ -47,6 +47,7 @@ class Form:
     truths: Sequence[str] = ()  # its no and its yes, if it holds nothing else
     could_be_serials: bool = False  # its numbers, a spreadsheet's for dates
     was_swapped: bool = False  # in day and month, by a spreadsheet
+    is_index: bool = False  # of a DataFrame, so that a later one may well lack it
     zone: str = ""  # the name of its local clock, if that is known
     offsets: Sequence[float] = (0.0,)  # that clock's hours ahead of UTC, the commonest first
 
@@ -55,8 +56,8 @@ class Form:
 class Table:
     """Columns by name, the file's number for each row, and what the reader decided.
 
-    `kinds` and `zones` are what a DataFrame's dtypes say. What a workbook hides is read like the
-    rest, and is not to be shown.
+    `kinds` and `zones` are what a DataFrame's dtypes say, and `indexed` are the columns from its
+    index. What a workbook hides is read like the rest, and is not to be shown.
     """
 
     filename: str
@@ -69,6 +70,7 @@ class Table:
     encoding: str = ""
     kinds: Mapping[str, str] = field(default_factory=dict)
     zones: Mapping[str, str] = field(default_factory=dict)
+    indexed: frozenset[str] = frozenset()
     hidden_columns: frozenset[str] = frozenset()
     hidden_rows: frozenset[int] = frozenset()
 

@@ -142,6 +142,8 @@ def test_serial_numbers_are_dates():
     for table, name in [(as_workbook(mixed), "a"), (as_text(serials, "OrderDate"), "OrderDate")]:
         column = read_column(table, name)
         assert (column.form.kind, column.values.tolist()) == ("date", NUMBERS.tolist())
+    assert read_column(as_text([DAYS[0], *serials[1:]]), "a").values.tolist() == NUMBERS.tolist()
+    assert read_column(as_text(serials, "sales per day"), "sales per day").form.kind == "number"
     assert alike(as_text(serials), as_text(DAYS)) == serials.tolist()
     assert alike(as_text(DAYS), as_frame(serials)) == NUMBERS.tolist()
 
@@ -178,6 +180,7 @@ def test_time_in_the_index_is_a_date_column():
     assert "Took the index for the column “index”." in model.notes
     new = known.iloc[[39, 41]].rename_axis("day")
     assert model.predict(new)["mean"].tolist() == pytest.approx([0, 10], abs=0.5)
+    assert model.predict(new.reset_index(drop=True)).sd.min() > 2  # the date is then a gap
     assert list(from_frame(known.assign(day=DAYS), Hints()).columns) == ["x", "y", "day"]
 
 
