@@ -60,10 +60,11 @@ def test_an_upload_stays_text_and_private_and_gives_predictions(arrive):
             main.get_by_role("button", name=name).click()
         return saved.value.path()
 
-    header, *lines = csv.reader(download("2 predictions").read_text("utf-8-sig").splitlines())
+    text = download("2 predictions").read_text("utf-8-sig")
+    header, *lines = csv.reader(text.splitlines(), delimiter=";")
     assert header == ["$A$", "<b>x</b>", "'=1+1", "mean", "sd", "lower", "upper"]
     assert [line[:3] for line in lines] == [[LEVELS[0], "-0,5", "'=2+2"], ["Größe", "0,5", "-3"]]
-    means = [float(line[3]) for line in lines]
+    means = [float(line[3].replace(",", ".")) for line in lines]
     np.testing.assert_allclose(means, [-6, -4], atol=0.2)
     again = TableModel.load(download("the model")).predict(pd.DataFrame(new[1:], columns=new[0]))
     np.testing.assert_allclose(again["mean"], means)
@@ -77,7 +78,7 @@ def test_a_file_that_is_refused_gets_a_sentence_and_a_guess_can_be_overruled(arr
     upload(
         visitor, "stSidebar", {"name": "a.pdf", "mimeType": "application/pdf", "buffer": b"%PDF"}
     )
-    expect(main).to_contain_text("“a.pdf”: this is not a table")
+    expect(main).to_contain_text("“a.pdf”: this is PDF, not a table")
     expect(sidebar.get_by_text("larger than 50 MB")).to_be_hidden()
     with (large := tmp_path / "large.csv").open("wb") as file:
         file.truncate(57 * 2**20)
