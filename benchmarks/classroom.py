@@ -104,7 +104,7 @@ def _stay(address: str, cookie: str, page: Page, seed: int, pace: Pace) -> Itera
             visitor.move({name: chosen[name]})
             panel = visitor.first_picture().panel
             move = Move(page, start, time.monotonic() - start, f"{page.url}?{panel['query']}")
-            if panel["visit"] != first["visit"] or dict(parse_qsl(panel["query"])) != chosen:
+            if panel["session"] != first["session"] or dict(parse_qsl(panel["query"])) != chosen:
                 raise SystemExit(f"a visitor chose {chosen} but was shown {panel['query']}")
             move.digest = _watch_until(visitor, due := max(due, start) + pace.pause)
             yield move
@@ -191,7 +191,7 @@ def main(
     heavy: Annotated[bool, typer.Option(help="Run a heavy job half of the time.")] = False,
 ) -> None:
     """Print the time of a move alone and in the class, and the servers' memory."""
-    pages = [page for page in PAGES if page.pinnable and (not names or page.name in names)]
+    pages = [page for page in PAGES if not page.has_form and (not names or page.name in names)]
     with servers(processes) as address, ThreadPoolExecutor(visitors + 1) as pool:
         for cookie in [seat(address) for _ in range(processes)]:
             for page in pages:  # Loads the compiled code.

@@ -44,7 +44,7 @@ def _move(tab: Page, slider: Locator, key: str = "ArrowRight") -> list[float]:
     return elapsed
 
 
-def _slider(tab: Page) -> Locator | None:
+def main_slider(tab: Page) -> Locator | None:
     """Return σ_ω's slider, or else the one with the most stops."""
     sliders = tab.locator("#nngp-sigma_w").all() or tab.locator(".nngp [type=range]").all()
     return max(sliders, key=lambda slider: int(slider.get_attribute("max") or 0), default=None)
@@ -80,7 +80,7 @@ def main(
             further = [f"?view={view.name}" for view in page.lesson.views[1:] if views]
             for link in (page.url + query for query in ("", *further)):
                 visitor.open(link)
-                slider = _slider(visitor.tab)
+                slider = main_slider(visitor.tab)
                 if slider and (times := _compare(visitor.tab, slider, bare, moves)):
                     name = str(slider.get_attribute("id")).removeprefix("nngp-")
                     first, last, least = times

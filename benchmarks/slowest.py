@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.measure import ROOT, print_table
 from nngp_core import Refusal, progress
 from nngp_dashboard.course.pages import Page
-from nngp_dashboard.live.address import Choices
+from nngp_dashboard.live import address
 from nngp_dashboard.page.controls import Choice, Control, Points, Seed, Slider
 from pages import PAGES
 
@@ -41,10 +41,8 @@ def _play(page: Page, link: Mapping[str, str], clock: Any) -> None:
         now = time.process_time()
         clock[0], clock[2] = now, max(clock[2], now - clock[0])
 
-    choices = Choices()
-    choices.follow(page, link)
     with suppress(Refusal), progress.watch(tick):
-        for _ in page.scenes(choices.read(page)[0]):
+        for _ in page.scenes(address.read(page, link).settings):
             tick()
             clock[1] = clock[1] or clock[0]
     tick()
@@ -104,12 +102,11 @@ def _brief(query: str) -> str:
 
 def _rows(names: list[str] | None, limit: int) -> Iterator[list[str]]:
     for page in PAGES:
-        if page.pinnable and (not names or page.name in names):
+        if not page.has_form and (not names or page.name in names):
             for view in [view.name for view in page.lesson.views] or [""]:
                 # Imports what the view needs, at settings that no trial has.
-                choices = Choices()
-                choices.follow(page, {"view": view, "sigma_b": "0.123", "seed": "1"})
-                next(page.scenes(choices.read(page)[0]))
+                link = {"view": view, "sigma_b": "0.123", "seed": "1"}
+                next(page.scenes(address.read(page, link).settings))
                 costs = list(_search(page, view, limit))
                 worst, silent = max(costs), max(costs, key=lambda cost: cost.silence)
                 times = worst.seconds, worst.first_picture, silent.silence

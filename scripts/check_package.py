@@ -15,7 +15,7 @@ from typing import Annotated
 
 import typer
 
-from nngp_dashboard.server import assets
+from nngp_dashboard.hosts import assets
 from pages import PAGES
 from scripts.driver import ROUTER, free_port, running
 from scripts.socket_visitor import visiting
@@ -85,7 +85,7 @@ def check_dashboard(address: str) -> None:
         _expect(f"/{page.url}", found, ([], page.name, True, theme["light"]["primaryColor"]))
     # The folder is named after the content of all its files.
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-        f"{address}/{assets.FOLDER}/main.js"
+        f"{address}/{assets.STATIC}/main.js"
     ) as script:
         _expect("scripts and styles", script.status, 200)
 

@@ -27,7 +27,7 @@ PHONE = (390, 844)
 
 # JavaScript: import one of the page's own scripts; go back; find a figure's point on the screen.
 MODULE = """((name) =>
-    import(new URL(name, document.querySelector("link[href$='/hosts.css']").href)))"""
+    import(new URL(`../${name}`, document.querySelector("link[href$='/private.css']").href)))"""
 BACK = """() => new Promise((done) => {
     addEventListener("popstate", () => done(), { once: true });
     history.back();
@@ -35,7 +35,7 @@ BACK = """() => new Promise((done) => {
 PIXEL = f"""async ([figure, ...point]) => {{
     const plot = document.querySelectorAll(".nngp .plot")[figure];
     const {{ left, top }} = plot.getBoundingClientRect();
-    const axes = (await {MODULE}("hosts.js")).axesOf(plot);
+    const axes = (await {MODULE}("hosts/private.js")).axesOf(plot);
     return axes.map(({{ offset, pixel }}, side) => [left, top][side] + offset + pixel(point[side]));
 }}"""
 
@@ -184,6 +184,13 @@ class Visitor:
         self.tab.locator(".nngp").get_by_text(text, exact=True).filter(visible=True).first.click()
         self.settle()
 
+    def unfold(self) -> None:
+        """Open every fold under the page."""
+        while (shut := self.tab.locator(".fold:not([open]) > summary")).count():
+            shut.first.click()
+        self.tab.wait_for_function("!document.querySelector('.fold > div:empty')")
+        self.settle()
+
     def slide(self, name: str, steps: int = 1) -> None:
         """Move a slider by so many stops, with the keyboard."""
         for _ in range(abs(steps)):
@@ -207,7 +214,7 @@ class Visitor:
 
     def query(self) -> dict[str, str]:
         """Return the controls that the address names, once it has caught up."""
-        self.tab.evaluate(f"async () => (await {MODULE}('address.js')).write()")
+        self.tab.evaluate(f"async () => (await {MODULE}('live/address.js')).write()")
         chosen = dict(parse_qsl(self.tab.evaluate("location.search.slice(1)")))
         return {name: text for name, text in chosen.items() if name != "axes"}
 

@@ -40,10 +40,8 @@ def main(
 
         for link in links:
             visitor.open(link)
-            for fold in tab.get_by_test_id("stExpander").all() if whole else []:
-                if fold.locator("details").first.get_attribute("open") is None:
-                    fold.locator("summary").first.click()
-                tab.wait_for_timeout(1500)
+            if whole:
+                visitor.unfold()
             name = link.strip("/") or "start"
             save(name)
             buttons = tab.locator(".nngp .tabs [aria-pressed=false], .nngp-presets strong")

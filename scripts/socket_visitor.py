@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,12 +20,14 @@ _PATIENCE = 120
 class Screen:
     """What has arrived since the last change."""
 
-    #: The sidebar: `controls`, the `query` that they amount to, and whose `visit` it is.
+    #: The sidebar: `controls`, the `query` that they amount to, and its `page` and `session`.
     panel: dict[str, Any] = field(default_factory=dict)
     #: The latest figures and numbers.
     scene: dict[str, Any] | None = None
     sentence: str = ""
     progress: str = ""
+    #: The content of each open fold.
+    unfolded: dict[str, Any] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
     #: Whether Streamlit has run for it.
     redrawn: bool = False
@@ -33,7 +35,7 @@ class Screen:
 
 
 class SocketVisitor:
-    """Send what `static/channel.js` would, and keep what comes back in `screen`."""
+    """Send what `static/live/channel.js` would, and keep what comes back in `screen`."""
 
     def __init__(self, streamlit: ClientConnection, moves: ClientConnection, link: str) -> None:
         self.screen = Screen(redrawn=True)
@@ -47,18 +49,19 @@ class SocketVisitor:
         self._state.page_name, _, self._state.query_string = link.partition("?")
         streamlit.send(self._message.SerializeToString())
 
-    def move(self, changes: Mapping[str, str]) -> None:
-        """Set sliders by their names in a URL."""
+    def move(self, changes: Mapping[str, str], unfolded: Sequence[str] = ()) -> None:
+        """Set sliders by their names in a URL, with these folds open."""
         if self.screen.redrawn and not self._restarted:  # As a browser does, it awaits the answer.
             any(self._restarted for _ in self.updates())
         panel, self.screen = self.screen.panel, Screen()
         query = urlencode({**dict(parse_qsl(panel["query"])), **changes})
         self._edit = {"id": self._edit["id"] + 1, "page": panel["page"], "query": query}
-        self._moves.send(json.dumps(self._edit | {"visit": panel["visit"]}))
+        self._edit["unfolded"] = [*unfolded]
+        self._moves.send(json.dumps(self._edit | {"session": panel["session"]}))
 
-    def change(self, changes: Mapping[str, str]) -> Screen:
+    def change(self, changes: Mapping[str, str], unfolded: Sequence[str] = ()) -> Screen:
         """Set sliders, and wait for the whole page."""
-        self.move(changes)
+        self.move(changes, unfolded)
         return self.settle()
 
     def first_picture(self) -> Screen:
@@ -80,8 +83,7 @@ class SocketVisitor:
             if self.screen.redrawn:
                 self._hear(ForwardMsg.FromString(self._streamlit.recv(left, decode=False)))
             else:
-                for piece in json.loads(self._moves.recv(left)):
-                    self._take(piece)
+                self._take(json.loads(self._moves.recv(left)))
             yield self.screen
 
     def _hear(self, message: ForwardMsg) -> None:
@@ -96,32 +98,31 @@ class SocketVisitor:
             case "delta", "exception":
                 self.screen.faults.append(element.exception.message)
             case "delta", "bidi_component":
-                piece = json.loads(element.bidi_component.bytes)
-                if piece["kind"] == "panel":
+                sent = json.loads(element.bidi_component.bytes)
+                if sent.get("slot") == "panel":
                     self._channel = element.bidi_component.id
-                    self._restarted = piece["edit"] == self._edit["id"]
-                self._take(piece)
+                self._restarted |= sent.get("edit") == self._edit["id"]
+                self._take(sent)
             case "script_finished", _ if self._restarted or self.screen.faults:
                 early = message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
                 self.screen.finished = not early
 
-    def _take(self, piece: dict[str, Any]) -> None:
-        screen = self.screen
-        if piece.get("edit") == self._edit["id"] and piece["kind"] == "panel":
-            screen.panel = piece
-        elif piece.get("edit") == self._edit["id"] and piece["kind"] == "rerun":
+    def _take(self, message: dict[str, Any]) -> None:
+        if "rerun" in message and message["rerun"] == self._edit["id"]:
             self._rerun()
-        elif piece.get("run", -1) != screen.panel.get("run"):
+        if message.get("edit") != self._edit["id"]:
             return
-        elif piece["kind"] == "scene":
-            screen.scene, screen.sentence = (
-                piece["scene"] or screen.scene,
-                piece.get("sentence", ""),
-            )
-            screen.faults += [screen.sentence] if piece.get("fault") else []
-        elif piece["kind"] == "progress":
-            screen.progress = piece["label"]
-        elif piece["kind"] == "presets":
+        screen, pieces = self.screen, message.get("pieces", {})
+        if "panel" in pieces:
+            screen.panel = pieces["panel"] | {key: message[key] for key in ("page", "session")}
+        screen.scene = pieces.get("scene") or screen.scene
+        if bar := message.get("progress"):
+            screen.progress = bar["label"]
+        if ending := pieces.get("ending"):
+            screen.sentence = ending["sentence"]
+            screen.faults += [screen.sentence] if ending["fault"] else []
+        if folds := pieces.get("folds"):
+            screen.unfolded = {fold["name"]: fold["content"] for fold in folds if fold["content"]}
             screen.finished = not screen.redrawn
 
     def _rerun(self) -> None:

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from nngp_dashboard.hosts import PROCESSES_VARIABLE, SITE
 from nngp_dashboard.images import FOLDER_VARIABLE
-from nngp_dashboard.server import PROCESSES_VARIABLE
 from nngp_tables.command import Command, predict
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -61,16 +61,16 @@ def serve(
     if images is not None:
         _offer_images(images)
     if processes > 1:
-        from nngp_dashboard.command.processes import serve as serve_several
+        from nngp_dashboard.hosts import nginx
 
         port = port or int(os.environ.get("STREAMLIT_SERVER_PORT", "8501"))
-        serve_several(_router(), processes, address, port)
+        nginx.serve(processes, address, port)
     if "BROWSER" in os.environ:  # as under WSL, where Streamlit sees no screen and would open none
         os.environ.setdefault("STREAMLIT_SERVER_HEADLESS", "false")
-    from streamlit.web.cli import main as streamlit
+    from nngp_dashboard.hosts import private
 
     options = [f"--server.address={address}", *([f"--server.port={port}"] if port else [])]
-    streamlit(["run", str(_router()), *options], prog_name="streamlit")
+    private.run_command(["run", str(SITE / "app.py"), *options])
 
 
 def _offer_images(folder: Path) -> None:
@@ -84,10 +84,3 @@ def _offer_images(folder: Path) -> None:
     except IdxError as error:
         raise typer.BadParameter(str(error), param_hint="--images") from None
     os.environ[FOLDER_VARIABLE] = str(folder)
-
-
-def _router() -> Path:
-    """Return app.py, which has the pages and the theme beside it: in a wheel, or in a checkout."""
-    package = Path(__file__).parents[1]
-    installed = package / "site" / "app.py"
-    return installed if installed.exists() else package.parent / "app.py"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from string import Template
 from typing import SupportsFloat
 
-# KaTeX takes no colour by name from a style sheet; course.css replaces this one by the theme's.
+# KaTeX takes no colour by name from a style sheet; private.css replaces this one by the theme's.
 _LIVE = "#1763c6"
 
 

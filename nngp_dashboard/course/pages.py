@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
+from importlib.resources import files
 
 from nngp_dashboard.course.derivation import Step
 from nngp_dashboard.course.exercises import Exercise
@@ -23,8 +24,10 @@ class Page:
     tab: str
     title: str
     summary: str
-    #: Whether its scenes depend on the settings alone, so that a second set can be drawn too.
+    #: Whether the sidebar offers the pin.
     pinnable: bool = True
+    #: Whether its `form.py` draws widgets of Streamlit's, whose answers are `settings.form`.
+    has_form: bool = False
 
     @property
     def name(self) -> str:
@@ -35,6 +38,11 @@ class Page:
     def url(self) -> str:
         """The page's path on the server."""
         return "" if self.name == "start" else self.name.replace("_", "-")
+
+    @cached_property
+    def has_script(self) -> bool:
+        """Whether the folder has a `static/main.js`, for the browser to load with the page."""
+        return (files(self.package) / "static" / "main.js").is_file()
 
     @property
     def lesson(self) -> Lesson:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile, zip_longest
 
-from nngp_dashboard import browser
 from nngp_dashboard.figures.primitives import Figure, Trace
 from nngp_dashboard.figures.theme import GUIDE
+from nngp_dashboard.live.encoding import encode
 from nngp_dashboard.page.scene import Reading, Scene
 
 _MOST_IN_A_ROW = 3
@@ -49,7 +49,7 @@ def _is_diagram(figure: Figure) -> bool:
 
 def _differing(pinned: Figure, figure: Figure) -> list[Trace]:
     def numbers(trace: Trace) -> str:
-        return browser.encode([trace.get(key) for key in "xyz"])
+        return encode([trace.get(key) for key in "xyz"])
 
     present = set(map(numbers, figure["data"]))
     return [trace for trace in pinned["data"] if numbers(trace) not in present]

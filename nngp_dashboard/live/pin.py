@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl
 
 from nngp_core import Refusal
 from nngp_dashboard.course.pages import Page
-from nngp_dashboard.live.address import Choices
+from nngp_dashboard.live import address
 from nngp_dashboard.live.comparison import compared
 from nngp_dashboard.page import escape
 from nngp_dashboard.page.controls import Choice, Control, Seed, Slider, Toggle
@@ -46,9 +46,7 @@ def differences(page: Page, settings: Settings) -> list[tuple[str, str, str]]:
 @lru_cache(32)
 def _settings(page: Page, pin: str, view: str | None) -> Settings:
     # A pin holds settings, not a view, so it follows the visitor from tab to tab.
-    choices = Choices()
-    choices.follow(page, dict(parse_qsl(pin)) | ({"view": view} if view else {}))
-    return choices.read(page)[0]
+    return address.read(page, dict(parse_qsl(pin)) | ({"view": view} if view else {})).settings
 
 
 @lru_cache(16)

@@ -45,12 +45,16 @@ class Control(ABC, Generic[T]):
         """Return the text that `parse` turns back into `value`."""
         return str(value)
 
+    def tidy(self, text: str) -> str:
+        """Return valid `text` as it should stand in a link."""
+        return text
+
     @abstractmethod
     def widget(self) -> dict[str, object]:
         """Return what the browser needs, beside name, label and value, to draw the control."""
 
-    def editor(self) -> dict[str, Any]:
-        """Return the piece that edits the value above the figures, if the sidebar is too small."""
+    def editor(self, value: T) -> dict[str, Any]:
+        """Return what the page's script needs to edit the value above the figures, if it does."""
         return {}
 
     @abstractmethod
@@ -199,7 +203,7 @@ class Points(Control[PointList | None]):
 
 @dataclass(frozen=True, eq=False)
 class Text(Control[str]):
-    """Text that rides in the link, for a part of the frame to make sense of."""
+    """Text that rides in the link, for a part of `live` to make sense of."""
 
     longest: int
 

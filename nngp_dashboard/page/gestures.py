@@ -1,7 +1,6 @@
 """Let the reader act on a figure itself. A gesture sets controls, as a slider does."""
 
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable
 
 from nngp_dashboard.figures import theme
 from nngp_dashboard.figures.primitives import Figure, drawing, points
@@ -30,66 +29,39 @@ def picking(
         for side, slider in (("x", x), ("y", y))
         if slider is not None
     }
-    return _with(figure, pick=pick, also={holding.name: "on"} if holding else {})
+    return with_gesture(figure, pick=pick, also={holding.name: "on"} if holding else {})
 
 
 def editing(figure: Figure, control: Points, shown: PointList) -> Figure:
     """Return the figure such that a click adds or removes a point and a drag moves one."""
     limits = {"fewest": control.fewest, "most": control.most, "bound": control.bound}
-    return _with(figure, edit={"name": control.name, "points": control.format(shown), **limits})
-
-
-class Brush(NamedTuple):
-    """A click adds to `points`. A stroke sprays them, and half as many that are `held_out`."""
-
-    label: str
-    colour: str
-    points: Points
-    held_out: Points
-
-
-def painting(
-    figure: Figure, tool: Tool, brushes: Mapping[str, Brush], erased: Points, radius: float
-) -> Figure:
-    """Return the figure such that pointer and keyboard paint on it, with buttons for the `tool`.
-
-    Its options are the `brushes` and "eraser". The eraser removes painted points within `radius`,
-    and leaves its dabs in `erased`, for the page to remove its own.
-    """
-
-    def described(control: Points) -> dict[str, object]:
-        return {"name": control.name, "most": control.most, "label": control.label.lower()}
-
-    kinds = {
-        name: brush._asdict()
-        | {"points": described(brush.points), "held_out": described(brush.held_out)}
-        for name, brush in brushes.items()
-    }
-    paint = {"tool": tool.name, "brushes": kinds, "erased": described(erased)}
-    painted = _with(figure, paint=paint | {"radius": radius, "bound": erased.bound})
-    painted["layout"].update(dragmode=False, hovermode=False)
-    return painted
+    return with_gesture(
+        figure, edit={"name": control.name, "points": control.format(shown), **limits}
+    )
 
 
 def playing(figure: Figure, slider: Slider[float], verb: str) -> Figure:
     """Return the figure with a button above it that runs the slider through its finite stops."""
     stops = [slider.format(stop) for stop in slider.stops if stop < float("inf")]
-    return _with(figure, play={"name": slider.name, "stops": stops, "verb": verb})
+    return with_gesture(figure, play={"name": slider.name, "stops": stops, "verb": verb})
 
 
 def switching(figure: Figure, tool: Tool) -> Figure:
     """Return the figure with a button above it for each of the tool's options."""
     options = list(tool.options.items())
-    return _with(figure, options={"name": tool.name, "label": tool.label, "options": options})
+    return with_gesture(
+        figure, options={"name": tool.name, "label": tool.label, "options": options}
+    )
 
 
 def gripping(figure: Figure, x: float, y: float) -> Figure:
     """Return a `picking` figure with a ring at (x, y), by which a finger too can drag."""
     ring = {"size": 20, "color": theme.BACKGROUND, "line": {"color": theme.DATA.colour, "width": 3}}
     data = [*figure["data"], drawing(points([x], [y], theme.DATA, marker=ring))]
-    return _with({"data": data, "layout": figure["layout"]}, grip=[x, y])
+    return with_gesture({"data": data, "layout": figure["layout"]}, grip=[x, y])
 
 
-def _with(figure: Figure, **gesture: object) -> Figure:
+def with_gesture(figure: Figure, **gesture: object) -> Figure:
+    """Return the figure with these entries in its `meta`, which the browser acts on."""
     layout = figure["layout"]
     return {"data": figure["data"], "layout": layout | {"meta": layout["meta"] | gesture}}

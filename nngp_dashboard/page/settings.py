@@ -62,6 +62,8 @@ class Settings:
     """The values of a page's controls, `settings[SIGMA_W]`, and the name of its open view."""
 
     values: Mapping[str, object]
+    #: What the page's own form returned, if it has one and a visitor has filled it in.
+    form: Any = None
 
     def __getitem__(self, control: Control[T]) -> T:
         return cast("T", self.values[control.name])

@@ -43,7 +43,6 @@ def found(text: str, terms: tuple[Term, ...]) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(filter(None, matches)))
 
 
-@lru_cache(256)
 def marked(markdown: str, terms: tuple[Term, ...]) -> str:
     """Return Markdown in which each term's first appearance carries its meaning, for terms.js."""
     seen: set[Term] = set()
@@ -54,7 +53,9 @@ def marked(markdown: str, terms: tuple[Term, ...]) -> str:
             return match[0]
         seen.add(term)
         meaning = html.escape(_entry(term))
-        return f'<span role="button" tabindex="0" data-meaning="{meaning}">{match[0]}</span>'
+        # A screen reader finds no name in a formula.
+        name = f' aria-label="{re.sub("<[^>]*>", " ", term.name)}"' * ("$" in match[0])
+        return f'<span role="button" tabindex="0"{name} data-meaning="{meaning}">{match[0]}</span>'
 
     return _pattern(terms).sub(mark, markdown)
 

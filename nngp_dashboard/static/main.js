@@ -1,60 +1,75 @@
-// Draw the pieces that browser.py mounts. Each call updates in place what the last one drew.
+// @ts-check
+// Draw each piece of a page in the slot that Streamlit has made for it. See play.py.
 
-import * as channel from "./channel.js";
-import { load } from "./dom.js";
-import { exercises } from "./exercises.js";
-import { heading, presets } from "./lesson.js";
-import * as moves from "./moves.js";
-import { panel } from "./panel.js";
-import { points } from "./points.js";
-import { fit } from "./projector.js";
-import { restack, stack } from "./stack.js";
-import { place, progress, rejoin, scene } from "./stage.js";
-import { explain, glossary } from "./terms.js";
-import { tools } from "./tools.js";
-import "./waiting.js";
+import * as moves from "./hosts/moves.js";
+import "./hosts/waiting.js";
+import * as channel from "./live/channel.js";
+import { folds } from "./live/folds.js";
+import { inOrder } from "./live/inbox.js";
+import { prose, setTypesetter } from "./live/markup.js";
+import { fit } from "./live/projector.js";
+import { tools } from "./live/tools.js";
+import { stylesheet } from "./page/dom.js";
+import { heading, presets } from "./page/lesson.js";
+import { loadOwn, own } from "./page/own.js";
+import { panel } from "./page/panel.js";
+import * as scene from "./page/scene.js";
 
-const sheet = (name) => load("link", { rel: "stylesheet", href: new URL(name, import.meta.url) });
-await Promise.all(["hosts.css", "style.css", "toolbar.css", "course.css", "stack.css"].map(sheet));
+const SHEETS = ["hosts/private", "page/style", "page/toolbar", "live/course", "live/folds"];
+await Promise.all(SHEETS.map((name) => stylesheet(new URL(`${name}.css`, import.meta.url))));
 
-const { rerun } = channel;
-const PIECES = { exercises, glossary, heading, panel, place, points, presets, progress, rerun, scene, stack, tools };
+/** By slot, in the order of drawing. @type {Record<string, (slot: HTMLElement, piece: any) => unknown>} */
+const DRAW = {
+  panel,
+  tools,
+  heading,
+  intro: prose,
+  editor: (slot, piece) => (piece ? own.editor?.(slot, piece) : slot.replaceChildren()),
+  presets,
+  sources: prose,
+  scene: scene.draw,
+  tables: folds,
+  folds,
+};
 
-// By kind: where Streamlit has put a piece, and the last one that came by moves.js.
-const [parents, moved] = [{}, {}];
-let post;
-let newest = 0;
+/** @type {Record<string, HTMLElement>} */
+const slots = {};
+/** The latest of each. @type {Record<string, unknown>} */
+const pieces = {};
+let laidOut = () => {};
+const layout = new Promise((done) => (laidOut = () => done(null)));
 
-export default function mount({ data, parentElement, setStateValue }) {
-  const content = JSON.parse(new TextDecoder().decode(data));
-  const { kind, run } = content;
-  parentElement.classList.add("nngp", `nngp-${kind}`);
-  parents[kind] = parentElement;
-  if (kind === "panel") {
-    post = (edit) => setStateValue("edit", edit);
-    moves.open();
+/** @param {import("./live/inbox.js").Message} message */
+async function show(message) {
+  if (message.progress) return scene.progress(message.progress);
+  const fresh = { ...message.pieces };
+  if (fresh.panel) {
+    await Promise.all([layout, loadOwn(message.page, fresh.panel.scripted)]);
+    if (channel.connect(message)) Object.assign(fresh, { tables: [], folds: [] });
   }
-  // Streamlit knows nothing of the moves since its run, and may hand over its pieces again.
-  draw(moved[kind]?.run > run ? moved[kind] : content);
+  if (scene.take(message)) fresh.scene = true;
+  Object.assign(pieces, fresh);
+  for (const [name, draw] of Object.entries(DRAW)) if (name in fresh) draw(slots[name], fresh[name]);
+  if (fresh.heading) fit();
+  channel.heard(message);
 }
 
-moves.listen((content) => {
-  if (content.run < newest) return;
-  moved[content.kind] = content;
-  if (parents[content.kind] || ["progress", "rerun", "scene"].includes(content.kind)) draw(content);
-});
+const receive = inOrder(show);
 
-function draw(content) {
-  const parent = parents[content.kind];
-  if (content.kind === "panel") {
-    newest = content.run;
-    channel.connect(content, post);
-  }
-  PIECES[content.kind](parent, content);
-  if (content.kind === "panel") {
-    explain(parent, content.meanings);
-    restack();
-    rejoin(content);
-  }
-  if (content.kind === "heading") fit();
+/**
+ * Streamlit calls this for each slot and each message, and again when it likes, as for a new theme.
+ * @param {{ data: Uint8Array, parentElement: HTMLElement, setStateValue: (name: string, value: unknown) => void }} part
+ * @param {string} typesetter
+ */
+export default function mount({ data, parentElement, setStateValue }, typesetter) {
+  const sent = JSON.parse(new TextDecoder().decode(data));
+  const { slot } = sent;
+  setTypesetter(typesetter);
+  moves.open(receive, channel.rerun);
+  if (!slot) return receive(sent);
+  parentElement.classList.add("nngp", `nngp-${slot}`);
+  slots[slot] = parentElement;
+  if (slot === "panel") channel.throughStreamlit((edit) => setStateValue("edit", edit));
+  if (slot in pieces) DRAW[slot](parentElement, pieces[slot]);
+  if (Object.keys(DRAW).every((name) => name in slots)) laidOut();
 }

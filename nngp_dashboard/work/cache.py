@@ -2,11 +2,10 @@
 
 import hashlib
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import fields, is_dataclass
-from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from functools import lru_cache, wraps
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
 
@@ -26,33 +25,25 @@ def cached(entries: int = 32) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """
 
     def decorate(function: Callable[P, T]) -> Callable[P, T]:
-        results: OrderedDict[Hashable, T] = OrderedDict()
-        under_way: dict[Hashable, threading.Event] = {}
-        lock = threading.Lock()
+        @lru_cache(entries)
+        def entry_for(_: Hashable) -> dict[str, Any]:
+            return {}
 
         @wraps(function)
         def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
             key = (*map(_identity, args), *((name, _identity(v)) for name, v in kwargs.items()))
-            mine = threading.Event()
-            while True:
-                with lock:
-                    if key in results:
-                        results.move_to_end(key)
-                        return _own(results[key])
-                    if (ended := under_way.setdefault(key, mine)) is mine:
-                        break
+            entry, mine = entry_for(key), threading.Event()
+            while "result" not in entry and (ended := entry.setdefault("work", mine)) is not mine:
                 # Whoever began it may be this visitor, before a reload.
                 turns.wait_for(ended, "the same work is already under way")
             try:
-                _freeze(result := function(*args, **kwargs))
-                with lock:
-                    results[key] = result
-                    if len(results) > entries:
-                        results.popitem(last=False)
-                return _own(result)
+                if "result" not in entry:
+                    _freeze(result := function(*args, **kwargs))
+                    entry["result"] = result
+                return _own(cast("T", entry["result"]))
             finally:
-                with lock:
-                    del under_way[key]
+                if entry.get("work") is mine:
+                    del entry["work"]
                 mine.set()
 
         return remembering

@@ -28,11 +28,15 @@ class TooLongError(Exception):
     """A picture has used up the last allowance. It is no Refusal, which a page might remember."""
 
 
+class AbandonedError(Exception):
+    """Nobody wants a picture any more."""
+
+
 @dataclass(eq=False)
 class _Run:
     #: Told what the run waits for, if for anything, before long work and while it stands still.
     waiting: Callable[[str], None]
-    limited: bool
+    limited: bool = True
     line: int = 0
     #: When its allowance ends. The clock stops while it stands still.
     ends: float = math.inf
@@ -47,9 +51,9 @@ _current: ContextVar[_Run] = ContextVar("turn")
 
 
 @contextmanager
-def taken(waiting: Callable[[str], None], *, limited: bool = True) -> Iterator[None]:
-    """Run a block in its turn. `waiting` may raise to give up; only a `limited` run is cut off."""
-    run = _Run(waiting, limited)
+def taken(waiting: Callable[[str], None]) -> Iterator[None]:
+    """Run a block in its turn. `waiting` may raise to give up."""
+    run = _Run(waiting)
     token = _current.set(run)
     try:
         _join(run, 0)
@@ -64,10 +68,11 @@ def delivered() -> None:
     _current.get().has_delivered = True
 
 
-def expect(seconds: float) -> None:
+def expect(seconds: float, *, limited: bool = True) -> None:
     """Go straight to the line for work of about so many seconds."""
     if (run := _current.get(None)) is None:
         return
+    run.limited &= limited
     if seconds > _NOTICEABLE:
         run.waiting("")
     now_in = 1 if run.has_delivered else run.line

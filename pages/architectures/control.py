@@ -1,13 +1,16 @@
 """A stack as the text in a link: `dense/skip-tanh-dense:1:0.3/flatten,dense`.
 
 Slashes part the first layers, the block and the last layers, and commas the layers of each. A
-layer's values follow its name. `static/layers.js` reads and writes the same text.
+layer's values follow its name. The browser knows nothing of this text: it is given the layers as
+JSON, and puts its edits in the address as JSON, which the answer replaces by the text.
 """
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
+from typing import Any
 
 from nngp_dashboard.page.controls import BadValueError, Control
 from pages.architectures.kinds import KINDS
@@ -59,6 +62,26 @@ def _written(item: Item) -> str:
     return ":".join([item.kind, *(field.format(value) for field, value in given)])
 
 
+def _drawn(item: Item | tuple[Any, ...]) -> object:
+    """Return a stack, or any part of one, as lists of {kind, values}."""
+    if not isinstance(item, Chip):
+        return [*map(_drawn, item.branch if isinstance(item, Skip) else item)]
+    given = zip(KINDS[item.kind].fields, item.values, strict=True)
+    return {"kind": item.kind, "values": [field.format(value) for field, value in given]}
+
+
+def _from_drawing(text: str) -> str:
+    def spelt(item: Any) -> str:
+        if isinstance(item, list):
+            return "-".join(["skip", *map(spelt, item)])
+        return ":".join([item["kind"], *item["values"]])
+
+    try:
+        return "/".join(",".join(map(spelt, part)) for part in json.loads(text))
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return ""  # `read` says what is wanted.
+
+
 @dataclass(frozen=True, eq=False)
 class StackEditor(Control[Stack | None]):
     """A stack, drawn above the figures. None stands for the unedited one among `starts`."""
@@ -70,7 +93,10 @@ class StackEditor(Control[Stack | None]):
     repeats: str
 
     def parse(self, text: str) -> Stack | None:
-        return read(text) if text else None
+        return read(_from_drawing(text) if text[0] == "[" else text) if text else None
+
+    def tidy(self, text: str) -> str:
+        return self.format(self.parse(text))
 
     def format(self, value: Stack | None) -> str:
         return "/".join(",".join(map(_written, part)) for part in value or ())
@@ -78,8 +104,8 @@ class StackEditor(Control[Stack | None]):
     def widget(self) -> dict[str, object]:
         return {"kind": "hidden"}
 
-    def editor(self) -> dict[str, object]:
-        return self._described
+    def editor(self, value: Stack | None) -> dict[str, object]:
+        return self._described | {"edited": value and _drawn(value)}
 
     @cached_property
     def _described(self) -> dict[str, object]:
@@ -88,12 +114,11 @@ class StackEditor(Control[Stack | None]):
             return {"name": field.name, "label": field.label, "default": default, **field.widget()}
 
         return {
-            "kind": "stack",
             "name": self.name,
             "family": self.family,
             "repeats": self.repeats,
             "most": MOST,
-            "starts": {name: self.format(stack) for name, stack in self.starts.items()},
+            "starts": {name: _drawn(stack) for name, stack in self.starts.items()},
             "kinds": {
                 name: {"label": kind.label, "fields": [*map(described, kind.fields)]}
                 for name, kind in KINDS.items()

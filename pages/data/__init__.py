@@ -2,4 +2,11 @@
 
 from nngp_dashboard.course.pages import Page
 
-PAGE = Page(__name__, "Your data", "Your data", "A table in, tuned predictions out", pinnable=False)
+PAGE = Page(
+    __name__,
+    "Your data",
+    "Your data",
+    "A table in, tuned predictions out",
+    pinnable=False,
+    has_form=True,
+)

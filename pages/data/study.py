@@ -23,6 +23,7 @@ from nngp_tables.learning import (
 )
 from nngp_tables.reading import Table
 
+# These jobs are not limited in time, but in rows; and the form asks before a long one.
 _FIT_SECONDS = 2.0
 _WAY_OUT = "use fewer rows, or the command nngp predict"
 
@@ -44,12 +45,23 @@ class Outcome(NamedTuple):
     model_file: bytes
 
 
+class Findings(NamedTuple):
+    """What the form hands to the scenes: the answer to a question, and a `feature` to follow."""
+
+    question: Question
+    problem: Problem
+    result: Comparison | Outcome
+    feature: str = ""
+
+
 class Study:
     """A table, with caches of its own: what is learnt from an upload lives and dies with it."""
 
     def __init__(self, table: Table, entries: int = 1) -> None:
         def reading() -> AbstractContextManager[None]:
-            return heavy.job("Reading the columns", 3e-6 * len(table.rows) * len(table.columns))
+            return heavy.job(
+                "Reading the columns", 3e-6 * len(table.rows) * len(table.columns), limited=False
+            )
 
         # Closures, because a cached method would tie the study in a cycle and delay its release.
         @cached(entries)
@@ -60,7 +72,7 @@ class Study:
         @cached(entries)
         def comparison(question: Question, seed: int, latest: str | None) -> Comparison:
             posed = problem(question)
-            with heavy.job("Tuning the NNGP and its rivals", _FIT_SECONDS):
+            with heavy.job("Tuning the NNGP and its rivals", _FIT_SECONDS, limited=False):
                 model.require_exact_fit(posed, _WAY_OUT)
                 return compare(posed, *split(posed, seed, latest))
 
@@ -85,7 +97,7 @@ def example(name: str) -> Study:
 def predict(problem: Problem, at: Table | None, earlier: Outcome | None) -> Outcome:
     """Predict as `nngp predict --interval` does, with the `earlier` model if that is the one."""
     interval = None if problem.has_classes else LEVEL
-    with heavy.job("Fitting to every row, and predicting", _FIT_SECONDS):
+    with heavy.job("Fitting to every row, and predicting", _FIT_SECONDS, limited=False):
         model.require_exact_fit(problem, _WAY_OUT)
         if at:
             read_alike(problem.features, at)  # refuse now, and not after the fit

@@ -1,4 +1,4 @@
-"""The two uploads of /data. They stay in memory, in the locker of their own tab."""
+"""The two uploads of /data. They stay in memory, for their own tab alone."""
 
 import threading
 from collections.abc import Sequence
@@ -7,10 +7,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from nngp_dashboard import visit
+from nngp_dashboard.hosts import forms, tab_memory
+from nngp_dashboard.hosts.tab_memory import Upload
 from nngp_dashboard.page import escape
-from nngp_dashboard.server import lockers
-from nngp_dashboard.server.lockers import Upload
 from nngp_dashboard.work import heavy
 from nngp_tables import Hints, limits
 from nngp_tables.messages import quote
@@ -39,17 +38,17 @@ def offer(slot: str, label: str) -> Upload | None:
     with st.container(key=f"upload-{slot.replace(' ', '-')}", gap="xsmall"):
         key = f"{slot}/{count(slot)}"
         file = st.file_uploader(label, key=key, help=_PROMISE)
-        # Shown by hosts.css, when the widget has only a red chip to say that it refused a file.
+        # Shown by private.css, when the widget has only a red chip to say that it refused a file.
         st.html(_TURNED_AWAY.format(st.get_option("server.maxUploadSize")))
         if file:
             st.session_state[f"{slot}/count"] = count(slot) + 1
             del st.session_state[key]
             _forget(slot)
-            lockers.mine().take(slot, file)
+            tab_memory.mine().take(slot, file)
             if slot == OWN:
-                visit.change(TABLE, "own")
+                forms.change(TABLE, "own")
             st.rerun()
-        upload: Upload | None = lockers.mine().get(slot)
+        upload: Upload | None = tab_memory.mine().get(slot)
     return upload
 
 
@@ -71,14 +70,14 @@ def own_study(upload: Upload) -> Study:
     table = _read(OWN, upload, hints)
     with place:
         hints = replace(hints, kinds=hint_widgets.on_kinds(table, f"{OWN}/{count(OWN)}"))
-    return lockers.mine().remember(
+    return tab_memory.mine().remember(
         "study", (upload, hints), lambda: Study(replace(table, hints=hints)), lambda _: 0
     )
 
 
 def to_predict(upload: Upload, study: Study, features: Sequence[str]) -> Table:
     """Read the file to predict as the visitor's own table was read, or else offer the ways."""
-    if study is lockers.mine().get("study"):
+    if study is tab_memory.mine().get("study"):
         hints = study.table.hints.for_another_file()
     else:
         with st.sidebar.expander(hint_widgets.TITLE):
@@ -89,11 +88,14 @@ def to_predict(upload: Upload, study: Study, features: Sequence[str]) -> Table:
 def _read(slot: str, upload: Upload, hints: Hints, features: tuple[str, ...] = ()) -> Table:
     def read() -> Table:
         alone = _one_workbook if is_workbook(upload.data) else nullcontext()
-        with heavy.job("Reading the file", 0.3 * len(upload.data) / limits.MEGABYTE), alone:
+        with (
+            heavy.job("Reading the file", 0.3 * len(upload.data) / limits.MEGABYTE, limited=False),
+            alone,
+        ):
             return read_table(upload.data, upload.name, hints, features)
 
-    return lockers.mine().remember(f"{slot} table", (upload, hints, features), read, Table.size)
+    return tab_memory.mine().remember(f"{slot} table", (upload, hints, features), read, Table.size)
 
 
 def _forget(slot: str) -> None:
-    lockers.mine().forget(slot, *_DERIVED[slot])
+    tab_memory.mine().forget(slot, *_DERIVED[slot])

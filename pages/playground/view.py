@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from nngp_core import Refusal
 from nngp_dashboard.figures.primitives import Figure
-from nngp_dashboard.page.gestures import Brush, painting, playing, switching
+from nngp_dashboard.page.gestures import playing, switching
 from nngp_dashboard.page.scene import Scene
 from nngp_dashboard.page.settings import SEED, Settings
 from pages.playground import descent, lesson, scene, theory
 from pages.playground import figures as draw
 from pages.playground.examples import ERASER_RADIUS, Examples, examples
 from pages.playground.lesson import CROWD, NOISE, TIME, WIDTH
+from pages.playground.painting import Brush, painting
 from pages.playground.snippet import snippet
 
 _HEIGHT = 330

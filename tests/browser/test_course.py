@@ -27,7 +27,7 @@ def test_a_term_explains_itself_to_a_finger_and_to_the_keyboard(arrive):
 def test_a_student_predicts_looks_and_hands_in_a_link(visit):
     visitor = visit("networks?depth=3")
     tab = visitor.tab
-    tab.locator(".st-key-exercises summary").click()
+    tab.locator("#nngp-fold-exercises > summary").click()
     exercise = tab.locator(".nngp-exercises form").last
     expect(exercise.get_by_text("Show it in the figure")).to_be_hidden()
     for answer, verdict in (("1,5", "Not yet. There, the variance is 2.531."), ("2", "Right.")):

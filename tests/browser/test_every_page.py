@@ -7,7 +7,7 @@ from pages import PAGES
 from scripts import driver
 
 _SIDEWAYS = "(main) => main.scrollWidth - main.clientWidth"
-_SHUT = ".st-key-derivation [data-testid=stExpanderDetails][inert]"
+_SHUT = "#nngp-fold-derivation:not([open])"
 
 
 def assert_drawn(visitor):
@@ -71,9 +71,10 @@ def test_a_page_holds_still_and_loses_nothing(visit, steadily, page):
     assert_same(visitor, *shown)
 
     assert tab.locator(_SHUT).count() == 1
-    tab.locator(".st-key-derivation summary").click()
-    tab.wait_for_selector(".st-key-derivation [data-testid=stExpanderDetails] p")
+    tab.locator("#nngp-fold-derivation summary").click()
+    tab.wait_for_selector("#nngp-fold-derivation .katex")
     assert_drawn(visitor)
+    assert tab.locator(".formula:empty").count() == 0
     tab.set_viewport_size(dict(zip(("width", "height"), driver.PHONE, strict=True)))
     tab.wait_for_function(
         """() => [...document.querySelectorAll(".nngp .main-svg")]

@@ -177,7 +177,7 @@ def test_a_users_text_stays_text_in_notices_and_downloads(visit):
     assert "“<b>x</b>$a$[a](b)”" in visitor.tab.locator(".notice").inner_text()
     saved = visitor.tab.evaluate("""async () => {
         const folder = document.querySelector("link[href$='/style.css']").href;
-        const { table } = await import(new URL("download.js", folder));
+        const { table } = await import(new URL("../figures/download.js", folder));
         const trace = { name: "=1+1", x: ["@a", 'b,"c"', "&lt;b&gt;"], y: [-1, 2, 3] };
         const layout = { xaxis: { title: { text: "-x" } }, yaxis: { title: { text: "y" } } };
         return table({ data: [trace], layout }).text();

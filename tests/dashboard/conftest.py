@@ -4,34 +4,16 @@ import base64
 import io
 import json
 import re
-import sys
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from streamlit.components.v2.component_manager import BidiComponentManager
-from streamlit.testing.v1 import AppTest
 
-
-def _router(url):
-    from unittest.mock import patch
-
-    import streamlit as st
-
-    import app
-
-    navigate = st.navigation
-
-    # AppTest cannot follow a deep link, so the router is told which page was asked for.
-    def deep_link(menus, **options):
-        navigate(menus, **options)
-        chosen = next(link for menu in menus.values() for link in menu if link.url_path == url)
-        chosen._can_be_called = True
-        return chosen
-
-    with patch("streamlit.navigation", deep_link):
-        app.main()
+from nngp_dashboard.live.delivery import deliver
+from nngp_dashboard.live.encoding import encode
+from nngp_dashboard.live.session import Run, Session
+from pages import PAGES
 
 
 def _array(value):
@@ -46,16 +28,15 @@ def _numbers(text):
 
 @dataclass
 class Screen:
-    app: AppTest
+    pieces: dict
 
-    def pieces(self, kind):
-        sent = [json.loads(element.proto.bytes) for element in self.app.get("bidi_component")]
-        return [piece for piece in sent if piece["kind"] == kind]
+    def fold(self, name):
+        return next(fold["content"] for fold in self.pieces["folds"] if fold["name"] == name)
 
     @property
     def scene(self):
         nothing = {"figures": [], "thumbnails": [], "numbers": [], "note": ""}
-        return self.pieces("scene")[-1]["scene"] or nothing
+        return self.pieces.get("scene") or nothing
 
     @property
     def figures(self):
@@ -69,7 +50,7 @@ class Screen:
     def assert_snippet_agrees(self):
         """The unfolded snippet prints every number under the figures, and each standard error."""
         with redirect_stdout(output := io.StringIO()):
-            exec(self.app.code[-1].value, {})
+            exec(self.fold("snippet")["code"], {})
         printed = _numbers(output.getvalue())
         for reading in self.readings:
             # A zero may stand for what is not there, such as the evidence of no data.
@@ -79,36 +60,28 @@ class Screen:
 
     @property
     def notices(self):
-        return self.pieces("heading")[0]["notices"]
+        return self.pieces["heading"]["notices"]
 
     @property
     def controls(self):
-        return {widget["name"]: widget["value"] for widget in self.pieces("panel")[0]["controls"]}
+        return {widget["name"]: widget["value"] for widget in self.pieces["panel"]["controls"]}
 
     @property
     def sentences(self):
-        ours = filter(None, (self.scene["note"], self.pieces("scene")[-1]["sentence"]))
-        return [*ours, *(message.value for message in (*self.app.info, *self.app.warning))]
+        return [*filter(None, (self.scene["note"], self.pieces["ending"]["sentence"]))]
 
 
 @pytest.fixture
-def open_page(monkeypatch, caplog):
-    """Return a function of a page's URL and its query that runs the page and gives a Screen."""
-    # AppTest leaves its script behind as __main__, which any spawned process would then run.
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
-    # Each AppTest would search every installed package for components.
-    monkeypatch.setattr(
-        BidiComponentManager, "discover_and_register_components", lambda *_, **__: 0
-    )
+def open_page(caplog):
+    """Return a function of a page's URL and its query that plays the page and gives a Screen."""
 
     def open_(url, query=(), unfolded=(), faulty=False):
-        app = AppTest.from_function(_router, args=(url,), default_timeout=300)
-        app.query_params.update(query)
-        for fold in unfolded:
-            app.session_state[fold] = True
-        app.run()
-        assert not app.exception, (query, app.exception[0].message, app.exception[0].stack_trace)
-        assert Screen(app).pieces("scene")[-1]["fault"] == faulty, (query, caplog.text)
-        return Screen(app)
+        page, pieces = next(page for page in PAGES if page.url == url), {}
+        link = {name: str(text) for name, text in dict(query).items()}
+        run = Run(Session(wanted=1.0), page, link, unfolded, edit=0, began=1.0)
+        deliver(run, lambda message: pieces.update(json.loads(encode(message)).get("pieces", {})))
+        contents = [pieces["ending"], *(fold["content"] or {} for fold in pieces["folds"])]
+        assert any(content.get("fault") for content in contents) == faulty, (query, caplog.text)
+        return Screen(pieces)
 
     return open_

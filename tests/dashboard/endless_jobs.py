@@ -13,9 +13,9 @@ job = heavy.job
 
 
 @contextmanager
-def endless_if_long(label, seconds):
+def endless_if_long(label, seconds, **options):
     long = seconds > 1
-    with job(label, math.inf if long else seconds):
+    with job(label, math.inf if long else seconds, **options):
         while long:
             progress.report(0.5)
             time.sleep(0.01)

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.classroom import HEAVY
 from nngp_core._runtime import threads
-from nngp_dashboard.server import serving
+from nngp_dashboard.hosts import startup
 from scripts import driver
 from scripts.socket_visitor import visiting
 
@@ -79,13 +79,17 @@ def test_heavy_work_queues_says_so_blocks_nobody_else_and_ends_with_its_visitor(
         assert any(screen.progress == "Drawing networks" for screen in again.updates())
 
 
-def test_a_move_skips_streamlit_unless_the_frame_changes_and_shows_what_its_link_does(served):
+def test_a_move_skips_streamlit_unless_the_page_has_a_form_and_shows_what_its_link_does(served):
     address, _ = served
     with visiting(address, "kernel") as visitor:
         visitor.settle()
         moved = visitor.change({"depth": "3"})
-        other_view = visitor.change({"view": "factors"})
-    assert (moved.redrawn, other_view.redrawn) == (False, True)
+        other_view = visitor.change({"view": "factors"}, unfolded=["derivation", "snippet"])
+    with visiting(address, "data?table=own") as visitor:
+        visitor.settle()
+        form = visitor.change({"view": "depth"})
+    assert (moved.redrawn, other_view.redrawn, form.redrawn) == (False, False, True)
+    assert [*other_view.unfolded] == ["derivation", "snippet"]
     with visiting(address, "kernel?depth=3") as visitor:
         assert visitor.settle().scene == moved.scene
 
@@ -111,15 +115,15 @@ def test_the_server_holds_every_blas_to_one_thread_and_patches_its_hosts(monkeyp
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
     async def while_serving():
-        async with serving.lifespan(None):
-            assert await asyncio.to_thread(serving.loaded.wait, 60)
+        async with startup.lifespan(None):
+            assert await asyncio.to_thread(startup.loaded.wait, 60)
             return blas_threads()
 
     patched = []
-    monkeypatch.setattr(serving.hosts, "patch", lambda: patched.append(True))
-    monkeypatch.setattr(serving, "gc", Mock())
+    monkeypatch.setattr(startup.private, "patch", lambda: patched.append(True))
+    monkeypatch.setattr(startup, "gc", Mock())
     monkeypatch.setattr(sys, "setswitchinterval", Mock())
-    monkeypatch.setattr(serving, "_warm_up", lambda: None)
+    monkeypatch.setattr(startup, "_warm_up", lambda: None)
     with threadpool_limits(2, "blas"):
         if blas_threads() != {2}:
             pytest.skip("this BLAS cannot be given a second thread")

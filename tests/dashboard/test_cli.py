@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from nngp_dashboard.command.cli import app
-from nngp_dashboard.server import serving
+from nngp_dashboard.hosts import startup
 
 
 def test_version():
@@ -39,8 +39,8 @@ def test_the_command_starts_without_the_slow_imports():
 @pytest.mark.parametrize("headless", [False, True])
 def test_the_browser_is_opened_unless_there_is_no_screen(monkeypatch, headless):
     options = {"address": "0.0.0.0", "port": 9000, "baseUrlPath": "", "headless": headless}
-    monkeypatch.setattr(serving.st, "get_option", lambda name: options[name.partition(".")[2]])
+    monkeypatch.setattr(startup.st, "get_option", lambda name: options[name.partition(".")[2]])
     monkeypatch.setattr(threading.Thread, "start", threading.Thread.run)
     monkeypatch.setattr("webbrowser.open", (opened := []).append)
-    serving._announce()
+    startup._announce()
     assert opened == ([] if headless else ["http://localhost:9000/"])

@@ -6,8 +6,7 @@ import pytest
 
 from nngp_core import Refusal
 from nngp_dashboard.course.glossary import GLOSSARY
-from nngp_dashboard.live import marking
-from nngp_dashboard.live.address import Choices
+from nngp_dashboard.live import address, marking
 from nngp_dashboard.page import terms
 from pages import PAGES
 
@@ -21,10 +20,8 @@ every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def following(page, link):
-    choices = Choices()
-    unknown = choices.follow(page, link)
-    settings, replaced, remarks = choices.read(page)
-    assert unknown + replaced + remarks == [], link
+    settings, notices, remarks, _ = address.read(page, link)
+    assert notices + remarks == [], link
     return settings
 
 
@@ -79,7 +76,7 @@ def test_what_is_no_answer_is_named_as_such(answer):
 
 def test_a_link_that_is_handed_in_opens_marked_wherever_its_sliders_stand(open_page):
     link = {"answer_variance": "6", "answer_keep": "3", "activation": "tanh", "depth": "4"}
-    (fold,) = open_page("networks", link).pieces("exercises")
+    fold = open_page("networks", link).fold("exercises")
     assert [card["right"] for card in fold["exercises"]] == [None, True, False]
     for card, exercise in zip(fold["exercises"], PAGE["networks"].exercises, strict=True):
         assert (exercise.why in card["remark"]) == bool(card["right"])
@@ -87,7 +84,9 @@ def test_a_link_that_is_handed_in_opens_marked_wherever_its_sliders_stand(open_p
 
 def test_a_derivation_follows_the_sliders(open_page):
     screen = open_page("networks", {"sigma_w": "2", "sigma_b": "1", "x": "3"}, ["derivation"])
-    (text,) = (part.value for part in screen.app.markdown if "draws a random line" in part.value)
+    steps = screen.fold("derivation")["steps"]
+    assert "draws a random line" in steps["html"]
+    text = " ".join(steps["formulas"])
     # var z = 1 + 4 · 9, and ReLU keeps half.
     assert "= 1^2 + 2^2 \\cdot 18.5 = 75" in re.sub(r"{\\color{#\w+}(.*?)}", r"\1", text)
 

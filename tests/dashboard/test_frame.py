@@ -4,7 +4,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from nngp_core import Network, PiecewiseLinear, Refusal
-from nngp_dashboard.live.address import Choices
+from nngp_dashboard.live import address
+from nngp_dashboard.live.session import Session
 from nngp_dashboard.page import escape
 from nngp_dashboard.page.scene import Reading
 from nngp_dashboard.page.settings import DEPTH, SIGMA_W
@@ -52,33 +53,34 @@ def test_a_link_cannot_bring_more_points_than_the_page_takes(open_page):
 
 
 def test_shared_controls_follow_the_visitor_and_the_others_wait():
-    choices = Choices()
-    choices.follow(PAGE["regression"], {"sigma_w": "2.5", "points": "0:1", "depth": "400"})
-    assert choices.read(PAGE["start"])[0][SIGMA_W] == 2.5
-    assert choices.read(PAGE["start"])[0][DEPTH] == 50
-    assert choices.query(PAGE["start"]) == "sigma_w=2.5&depth=400"
-    assert choices.query(PAGE["regression"]) == "sigma_w=2.5&depth=400&points=0:1"
+    session = Session()
+    session.follow(PAGE["regression"], {"sigma_w": "2.5", "points": "0:1", "depth": "400"})
+    start, regression = (
+        address.read(PAGE[name], session.link(PAGE[name])) for name in ("start", "regression")
+    )
+    assert (start.settings[SIGMA_W], start.settings[DEPTH]) == (2.5, 50)
+    assert start.query == "sigma_w=2.5&depth=400"
+    assert regression.query == "sigma_w=2.5&depth=400&points=0:1"
 
 
 def test_a_link_replaces_all_that_was_chosen_on_its_page():
-    choices, page = Choices(), PAGE["regression"]
-    choices.follow(page, {"points": "1900:900", "data": "nile", "depth": "3"})
-    choices.follow(page, {"signal": "2"})
-    assert choices.query(page) == "signal=2"
+    session, page = Session(), PAGE["regression"]
+    session.follow(page, {"points": "1900:900", "data": "nile", "depth": "3"})
+    session.follow(page, {"signal": "2"})
+    assert session.link(page) == {"signal": "2"}
 
 
 def test_a_value_that_suits_other_pages_is_cut_short_without_a_scolding(open_page):
     screen = open_page("networks", {"depth": "26"})
-    (remark,) = screen.pieces("panel")[0]["remarks"]
+    (remark,) = screen.pieces["panel"]["remarks"]
     assert (screen.notices, screen.controls["depth"]) == ([], "5")
     assert "26 is kept" in remark
 
 
 def test_a_users_own_activation_runs_through_their_points_in_any_order():
-    choices = Choices()
-    choices.follow(PAGE["start"], {"activation": "own", "knots": "2:4,-1:0,0:0"})
+    read = address.read(PAGE["start"], {"activation": "own", "knots": "2:4,-1:0,0:0"})
     own = PiecewiseLinear(knots=[0], values=[0], left_slope=0, right_slope=2)
-    assert choices.read(PAGE["start"])[0].network == Network(activation=own)
+    assert read.settings.network == Network(activation=own)
 
 
 def test_a_refusal_by_the_core_becomes_a_sentence(open_page, monkeypatch):
@@ -89,7 +91,7 @@ def test_a_refusal_by_the_core_becomes_a_sentence(open_page, monkeypatch):
     screen = open_page("regression")
     (sentence,) = screen.sentences
     assert "the kernel overflows float64 at depth 1023" in sentence
-    assert screen.pieces("presets")
+    assert screen.pieces["presets"]
 
 
 def test_a_picture_that_takes_too_long_is_dropped_with_a_sentence(open_page, monkeypatch):
@@ -104,7 +106,7 @@ def test_any_other_error_is_logged_and_not_shown(open_page, monkeypatch, caplog)
     (sentence,) = screen.sentences
     assert "secret" not in sentence
     assert all(words in caplog.text for words in ("/regression?depth=2", "Traceback", "a secret"))
-    assert screen.pieces("presets")
+    assert screen.pieces["presets"]
 
 
 @pytest.mark.parametrize(

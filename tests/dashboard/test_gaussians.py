@@ -5,15 +5,15 @@ import pytest
 
 from nngp_core import GaussianProcess
 from nngp_core.kernels import RBF
-from nngp_dashboard.live.address import Choices
+from nngp_dashboard.live import address
 from pages.gaussians import PAGE, model, scene
 from pages.gaussians.lesson import OBSERVED, RULE
 
 
 def settings_of(**link):
-    choices = Choices()
-    assert not choices.follow(PAGE, link)
-    return choices.read(PAGE)[0]
+    read = address.read(PAGE, link)
+    assert not read.notices
+    return read.settings
 
 
 def last_scene(**link):

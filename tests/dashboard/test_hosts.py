@@ -5,12 +5,11 @@ import socket
 import tempfile
 
 import pytest
-from plotly.offline import get_plotlyjs
 from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
 from streamlit.web.server.starlette.starlette_server import _bind_socket
 
-from nngp_dashboard.server import hosts
+from nngp_dashboard.hosts import private
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +33,7 @@ def test_a_large_upload_is_not_spooled_to_a_file(monkeypatch):
     monkeypatch.delattr(tempfile, "TemporaryFile")
     with pytest.raises(NameError, match="TemporaryFile"):
         asyncio.run(upload())
-    hosts.patch()
+    private.patch()
     assert asyncio.run(upload()) == content
 
 
@@ -51,15 +50,4 @@ def test_connections_to_streamlits_socket_send_without_delay():
         return not prompt
 
     assert asyncio.run(delays(lambda: None))
-    assert not asyncio.run(delays(hosts.patch))
-
-
-def test_plotly_js_loses_its_wrapper_and_nothing_else():
-    given = get_plotlyjs().encode()
-    served = hosts.unwrapped(given)
-    licence, _, body = served.partition(b'"use strict"')
-    assert b"MIT license" in licence
-    assert b"factory" not in licence
-    assert body in given
-    assert 0 < len(given) - len(served) < 300
-    assert hosts.unwrapped(served) == served
+    assert not asyncio.run(delays(private.patch))

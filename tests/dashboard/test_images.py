@@ -125,7 +125,7 @@ def test_each_view_shows_a_folder_and_its_snippet_agrees(open_page, serve, tmp_p
     screen = open_page("images", query, unfolded=["snippet"])
     assert len(screen.figures) >= 2
     screen.assert_snippet_agrees()
-    assert str(tmp_path) not in screen.app.code[0].value
+    assert str(tmp_path) not in screen.fold("snippet")["code"]
 
 
 def test_a_visitor_hears_what_is_missing_but_not_where(open_page, serve, tmp_path):

@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from nngp_dashboard.live.address import Choices
+from nngp_dashboard.live import address
 from pages import PAGES
 
 PLAN = (Path(__file__).parents[2] / "docs" / "lesson-plan.md").read_text("utf-8")
@@ -17,9 +17,8 @@ def test_the_plan_visits_every_page():
 
 @pytest.mark.parametrize(("url", "query"), LINKS)
 def test_each_link_is_understood_without_a_notice(url, query):
-    page, choices = next(page for page in PAGES if page.url == url), Choices()
-    assert choices.follow(page, dict(parse_qsl(query))) == []
-    assert choices.read(page)[1] == []
+    page = next(page for page in PAGES if page.url == url)
+    assert address.read(page, dict(parse_qsl(query))).notices == []
 
 
 def test_each_of_three_lessons_fills_its_fifty_minutes():

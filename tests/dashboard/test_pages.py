@@ -106,8 +106,7 @@ def test_a_preset_gives_figures_and_a_snippet_that_agrees(open_page, page, prese
     screen = open_page(page.url, page.lesson.texts(preset), unfolded=["snippet"])
     assert_sound(screen, preset.title)
     assert screen.figures
-    (offered,) = screen.pieces("presets")
-    assert preset.title in [card["title"] for card in offered["presets"] if card["active"]]
+    assert preset.title in [card["title"] for card in screen.pieces["presets"] if card["active"]]
     screen.assert_snippet_agrees()
     assert_named(screen)
 

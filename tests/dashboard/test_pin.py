@@ -7,8 +7,7 @@ import plotly.graph_objects as go
 import pytest
 
 from nngp_core import Refusal
-from nngp_dashboard.live import pin
-from nngp_dashboard.live.address import Choices
+from nngp_dashboard.live import address, pin
 from nngp_dashboard.live.comparison import compared
 from nngp_dashboard.page.scene import Reading, Scene
 from pages import PAGES
@@ -17,9 +16,7 @@ PAGE = {page.name: page for page in PAGES}
 
 
 def scene(name, **link):
-    choices = Choices()
-    choices.follow(PAGE[name], link)
-    *_, last = pin.scenes(PAGE[name], choices.read(PAGE[name])[0])
+    *_, last = pin.scenes(PAGE[name], address.read(PAGE[name], link).settings)
     return last
 
 
@@ -86,5 +83,5 @@ def test_a_pin_without_a_picture_leaves_the_present_one(monkeypatch):
 
 
 def test_the_sidebar_names_what_differs(open_page):
-    (tools,) = open_page("", {"pin": "activation=tanh&width=3", "depth": "2"}).pieces("tools")
+    tools = open_page("", {"pin": "activation=tanh&width=3", "depth": "2"}).pieces["tools"]
     assert tools["differences"] == [["Activation φ", "tanh", "ReLU"], ["Hidden layers L", "1", "2"]]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nngp_dashboard.live.address import Choices
+from nngp_dashboard.live import address
 from pages.playground import PAGE, descent, shapes, theory
 from pages.playground.examples import examples
 from pages.playground.lesson import LESSON, NOISE, TIME
@@ -15,9 +15,9 @@ PAINTED = {"dots": "1.9:1.9", "held_triangles": "0:1,0:-1", "erased": "-1.3:-0.2
 
 
 def settings_of(link):
-    choices = Choices()
-    assert not choices.follow(PAGE, link)
-    return choices.read(PAGE)[0]
+    read = address.read(PAGE, link)
+    assert not read.notices
+    return read.settings
 
 
 def task_of(settings, width, networks=1):

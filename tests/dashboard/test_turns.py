@@ -23,7 +23,7 @@ def room(monkeypatch):
 
 @contextmanager
 def working(seconds=0, hear=lambda _: None, **options):
-    with turns.taken(hear, **options), heavy.job("Job", seconds):
+    with turns.taken(hear), heavy.job("Job", seconds, **options):
         yield
 
 

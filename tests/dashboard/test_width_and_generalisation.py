@@ -7,15 +7,14 @@ import pytest
 
 from nngp_core import progress
 from nngp_core.solvers import JitterWarning
-from nngp_dashboard.live.address import Choices
+from nngp_dashboard.live import address
+from nngp_dashboard.live.session import Session
 from pages import finite_width, generalisation, moments, regression
 from pages.generalisation import learning, spectrum
 
 
 def following(page, link):
-    choices = Choices()
-    choices.follow(page, link)
-    return choices.read(page)[0]
+    return address.read(page, link).settings
 
 
 def card(package, title):
@@ -29,9 +28,9 @@ def numbers(package, link):
 
 
 def test_observations_edited_on_one_page_are_those_of_the_other():
-    choices = Choices()
-    choices.follow(regression.PAGE, {"points": "0:1,1:0", "signal": "2", "length_scale": "1"})
-    assert sorted(choices.query(finite_width.PAGE).split("&")) == ["points=0:1,1:0", "signal=2"]
+    session = Session()
+    session.follow(regression.PAGE, {"points": "0:1,1:0", "signal": "2", "length_scale": "1"})
+    assert session.link(finite_width.PAGE) == {"points": "0:1,1:0", "signal": "2"}
 
 
 @pytest.mark.filterwarnings("error::nngp_core.bayes.DisagreementWarning")

@@ -1,0 +1,45 @@
+// What the scripts need of Plotly and Streamlit beyond their public interfaces. See private.py.
+
+// Plotly has no public way between pixels and data.
+export function axesOf(area) {
+  const { xaxis, yaxis } = area._fullLayout;
+  return [xaxis, yaxis].map((axis) => ({
+    offset: axis._offset,
+    length: axis._length,
+    value: (pixel) => axis.p2d(pixel),
+    pixel: (value) => axis.d2p(value),
+  }));
+}
+
+// Streamlit's hosting shows the app in a frame, and copies this into the outer address.
+export function tellHost(queryParams) {
+  if (parent !== window) parent.postMessage({ stCommVersion: 1, type: "SET_QUERY_PARAM", queryParams }, "*");
+}
+
+// The window itself never scrolls.
+export const scroller = () => document.querySelector('[data-testid="stMain"]');
+
+// In somebody's slide or page. Streamlit's own hosting, which serves under /~/+/, does not count.
+export const isEmbedded = () => parent !== window && !location.pathname.includes("/~/+/");
+
+// Streamlit's own KaTeX comes as a plugin for rehype, which works on trees of plain objects.
+// Return a function from LaTeX to an element. `script` is `typesetter` in private.py.
+export async function typesetter(script) {
+  const transform = (await import(new URL(`../../../../../${script}`, import.meta.url))).default();
+  const built = ({ tagName, properties, children, value }, within = "1999/xhtml") => {
+    if (!tagName) return value;
+    const space = { svg: "2000/svg", math: "1998/Math/MathML" }[tagName] ?? within;
+    const made = document.createElementNS(`http://www.w3.org/${space}`, tagName);
+    for (const [name, given] of Object.entries(properties)) {
+      made.setAttribute({ className: "class", ariaHidden: "aria-hidden", strokeWidth: "stroke-width" }[name] ?? name, [given].flat().join(" "));
+    }
+    made.append(...children.map((child) => built(child, space)));
+    return made;
+  };
+  return (value, display) => {
+    const properties = { className: [display ? "math-display" : "math-inline"] };
+    const tree = { type: "root", children: [{ type: "element", tagName: "span", properties, children: [{ type: "text", value }] }] };
+    transform(tree, { message: () => {} });
+    return built(tree.children[0]);
+  };
+}
