@@ -1,13 +1,12 @@
 """A visitor's network: layers that come first, a block that is repeated, and last layers."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from nngp_core import ACTIVATIONS, Refusal
-from nngp_core.layers import Residual, Sequential
+from nngp_core.layers import Residual, Sequential, StackRefusal
 from pages.architectures.kinds import JOINING, KINDS, WEIGHTED
 
 #: With the block's repeats written out. The first keeps variances within float64, and the second
@@ -118,16 +117,15 @@ class Design:
         """Reword a refusal, which counts through all the repeats, to point into the drawing."""
         try:
             yield
-        except Refusal as refusal:
-            found = re.match(r"layer (\d+) ", str(refusal))
-            if not found:
-                raise
-            stage, place, _ = list(self._places())[int(found[1]) - 1]
+        except StackRefusal as refusal:
+            outer, *inner = refusal.places
+            stage, place, _ = list(self._places())[outer.number - 1]
             part = {0: "First", 1: "Block", self.blocks + 1: "Last"}.get(stage)
             where = f"in “{part}”" if part else f"in repeat {stage} of “Block”"
-            cause, _, cure = str(refusal)[found.end() :].partition("; ")
-            cure = next((own for words, own in _CURES.items() if words in cause), cure)
-            raise Refusal(f"{where}, layer {place} {cause}; {cure}") from None
+            cause = refusal.cause
+            cure = next((own for words, own in _CURES.items() if words in cause), refusal.cure)
+            drawn = outer._replace(part=f"{where}, layer", number=place)
+            raise StackRefusal(cause, cure, (drawn, *inner)) from None
 
     def _places(self) -> Iterator[tuple[int, int, Item]]:
         first, block, last = self.stack

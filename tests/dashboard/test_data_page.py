@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 from nngp_dashboard.command.cli import app
 from nngp_tables import Hints
 from nngp_tables.command import work
-from nngp_tables.learning.answers import Values
 from nngp_tables.learning import compare, split
+from nngp_tables.learning.answers import Values
 from nngp_tables.learning.problem import pose
 from nngp_tables.reading import read_table
 from nngp_tables.writing import to_csv
