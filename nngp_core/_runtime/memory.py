@@ -1,10 +1,8 @@
 """Refuse a job that cannot fit, before anything large is allocated."""
 
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
-import numpy as np
 import psutil
 
 from nngp_core._errors import TooLargeError
@@ -33,15 +31,6 @@ def require(size: float, what: str, advice: str) -> None:
     if not fits(size):
         needed, free = describe(size), describe(available())
         raise TooLargeError(f"{what} needs {needed} of memory but {free} is available; {advice}")
-
-
-@cache
-def reuse_freed_arrays() -> None:
-    """Have malloc keep arrays of a tile's size for the next tile: fresh pages are slow to touch.
-
-    glibc keeps freed memory up to twice the largest block that it has seen freed, of at most 32 MB.
-    """
-    np.empty(31 * 2**20, np.uint8)
 
 
 def describe(size: float) -> str:

@@ -5,7 +5,6 @@ that finds it in use works on its own thread, and so never waits for another's t
 """
 
 import os
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -13,7 +12,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
 
-import psutil
+import numba
 
 from nngp_core import progress
 from nngp_core._runtime import blas
@@ -24,18 +23,14 @@ _Result = TypeVar("_Result")
 _THREAD_NAME = "nngp-worker"
 #: Seconds between reports while a task runs, at each of which a watcher may abandon the job.
 HEARTBEAT = 0.2
-_WANTED_BEFORE_DASK = None if "distributed" in sys.modules else os.environ.get("OMP_NUM_THREADS")
+# Read now, as a local Dask cluster later sets it to 1 in this process, for its workers to inherit.
+_WANTED = os.environ.get("OMP_NUM_THREADS", "")
 
 
-@cache
 def workers() -> int:
     """Return the number of threads in the pool."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    wanted = os.environ.get("OMP_NUM_THREADS", "")
-    if wanted == "1" and "distributed" in sys.modules:
-        # A local Dask cluster sets this in the calling process, for its workers to inherit.
-        wanted = _WANTED_BEFORE_DASK or psutil.Process().environ().get("OMP_NUM_THREADS", "")
-    return max(1, min(cores or 1, int(wanted))) if wanted.isdecimal() else cores or 1
+    cores = int(numba.config.NUMBA_DEFAULT_NUM_THREADS)
+    return max(1, min(cores, int(_WANTED))) if _WANTED.isdecimal() else cores
 
 
 @cache

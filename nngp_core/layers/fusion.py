@@ -19,7 +19,7 @@ from nngp_core.activations.base import Activation
 from nngp_core.activations.piecewise import PiecewiseLinear
 from nngp_core.layers.dense import Dense, next_gap, next_tangent
 from nngp_core.layers.elementwise import Elementwise
-from nngp_core.layers.infinite.gaps import Pointwise, carry
+from nngp_core.layers.infinite.gaps import Band, Pointwise, apply, carry
 from nngp_core.layers.infinite.inputs import Inputs
 from nngp_core.layers.infinite.recursion import Recursion, Rule
 from nngp_core.layers.infinite.sums import gap_of_sum, repeated_sums, sum_of_two
@@ -57,16 +57,19 @@ class _Repeats(NamedTuple):
         return (kink, (weights.gain, biases.gain)), *sums
 
     def _infinite(self, recursion: Recursion) -> None:
-        times = self.times
-        while times and recursion.reflected:
-            recursion.apply(Elementwise(self.phi))
-            recursion.apply(self.dense)
-            times -= 1
-        if times:
-            constants, fractions, log_sd = self._replace(times=times).tables(recursion)
-            step = Pointwise(lambda b: _carry(constants, fractions, *b.tile, b.gap, b.tangent))
-            recursion.add(step, log_sd, nbytes=fractions.nbytes)
-            recursion.widths = 1
+        constants, fractions, log_sd = self.tables(recursion)
+        # Reflected pairs are rare, and take the first two layers one by one.
+        first = recursion.fork([Elementwise(self.phi), self.dense]) if recursion.reflected else None
+
+        def step(band: Band) -> None:
+            rest = fractions
+            if first and band.reflected.size:
+                apply(first.steps, band)
+                rest = fractions[1:]
+            _carry(constants, rest, *band.tile, band.gap, band.tangent)
+
+        recursion.add(Pointwise(step), log_sd, nbytes=fractions.nbytes)
+        recursion.widths, recursion.reflected = 1, False
 
 
 class _Block(NamedTuple):
@@ -96,7 +99,9 @@ def fused(layers: Sequence[Layer]) -> Iterator[tuple[Rule, int]]:
     done = 0
     while done < len(layers):
         match pair := layers[done : done + 2]:
-            case Elementwise(PiecewiseLinear(_scale_free=True) as phi), Dense() as dense:
+            case Elementwise(PiecewiseLinear(_scale_free=True) as phi), Dense() as dense if (
+                phi.left_slope != phi.right_slope  # A straight line leaves pairs reflected.
+            ):
                 end = done + 2
                 while layers[end : end + 2] == pair:
                     end += 2

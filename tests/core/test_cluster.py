@@ -121,10 +121,7 @@ def test_a_scheduler_that_dies_is_named_in_one_line():
             fit(client)
 
 
-def test_a_local_cluster_does_not_take_the_callers_threads(client, monkeypatch):
-    monkeypatch.setattr(threads, "_WANTED_BEFORE_DASK", None)
+def test_a_local_cluster_does_not_take_the_callers_threads(client):
     assert os.environ["OMP_NUM_THREADS"] == "1"
-    with_dask = threads.workers.__wrapped__()
-    monkeypatch.setenv("OMP_NUM_THREADS", psutil.Process().environ().get("OMP_NUM_THREADS", ""))
-    assert with_dask == threads.workers.__wrapped__()
+    assert threads.workers() == WORKERS_AT_FIRST
     assert set(client.run(threads.workers).values()) == {1}

@@ -36,7 +36,6 @@ def matrix(
     require_matrix(n, m)
     cut = tiling.plan(layers, crossed, x, m, reserved=8 * n * m)
     result = np.empty((n, m))
-    memory.reuse_freed_arrays()
 
     def fill_block(rows: slice, columns: slice) -> None:
         diagonal = symmetric and rows == columns

@@ -32,7 +32,7 @@ def log_sigma(sigma: float) -> float:
 @inlined
 def gap_of_sum(alpha: float, alpha2: float, gap: float, beta: float, beta2: float) -> float:
     """Return gap′ for a term with this `gap`, and a second term whose gap is 0."""
-    return alpha * alpha2 * gap + ((alpha - alpha2) ** 2 + (beta - beta2) ** 2) / 2
+    return ((alpha - alpha2) ** 2 + (beta - beta2) ** 2) / 2 + alpha * alpha2 * gap
 
 
 @inlined
