@@ -1,6 +1,6 @@
 """Exact kernels, Gaussian processes and activation moments of infinitely wide networks."""
 
-from nngp_core import _old_names
+from nngp_core import _old_names, _pickling
 from nngp_core._errors import Refusal
 from nngp_core.activations.base import Activation
 from nngp_core.activations.catalogue import ACTIVATIONS, activation
@@ -11,6 +11,7 @@ from nngp_core.gp.gaussian_process import GaussianProcess
 from nngp_core.gp.posterior import Posterior
 from nngp_core.layers.network import ConvNetwork, Network
 
+__version__ = "0.3.0"
 __all__ = [
     "ACTIVATIONS",
     "Activation",
@@ -27,4 +28,5 @@ __all__ = [
     "activation",
 ]
 
+_pickling.by_public_names(__name__)
 _old_names.register()

@@ -1,4 +1,7 @@
-"""Keep old pickles opening: a pickle names each class by the module that defined it then."""
+"""Keep old pickles opening: up to version 0.2.0 they name each class by the module that defined it.
+
+If a class that such a pickle names moves again, it needs an entry here.
+"""
 
 import importlib
 import sys

@@ -29,7 +29,7 @@ _WANTED = os.environ.get("OMP_NUM_THREADS", "")
 
 def workers() -> int:
     """Return the number of threads in the pool."""
-    cores = int(numba.config.NUMBA_DEFAULT_NUM_THREADS)
+    cores = int(vars(numba.config)["NUMBA_DEFAULT_NUM_THREADS"])  # Those that this process may use.
     return max(1, min(cores, int(_WANTED))) if _WANTED.isdecimal() else cores
 
 

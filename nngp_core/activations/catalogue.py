@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import copyreg
 from collections.abc import Callable
 from typing import TypeAlias
 
 from numpy.typing import ArrayLike
 
 from nngp_core._errors import Refusal
+from nngp_core._pickling import Public
 from nngp_core.activations import elu, erf, gelu, logistic, sine, step, tanh
 from nngp_core.activations.base import Activation
 from nngp_core.activations.custom import SmoothActivation
@@ -40,6 +42,10 @@ _CATALOGUE: dict[str, Activation] = {
     )
 }
 _ALIASES = {"mixture_relu": "relu", "mixture_tanh": "hard_tanh", "mixture_sigmoid": "hard_sigmoid"}
+
+# These classes have one instance each, which a pickle calls by its name.
+for _kind in {type(phi) for phi in _CATALOGUE.values()} - {PiecewiseLinear}:
+    copyreg.pickle(_kind, lambda phi: (Public("nngp_core:activation"), (phi.name,)))
 
 #: The names that `activation` knows, without their aliases.
 ACTIVATIONS = tuple(_CATALOGUE)

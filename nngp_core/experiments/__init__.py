@@ -7,6 +7,7 @@
 True
 """
 
+from nngp_core import _pickling
 from nngp_core.experiments.convergence import KernelErrors, kernel_errors
 from nngp_core.experiments.histogram import output_histogram
 from nngp_core.experiments.kurtosis import measured_kurtosis, predicted_kurtosis
@@ -43,3 +44,5 @@ __all__ = [
     "sample_units",
     "sampled_covariance_with",
 ]
+
+_pickling.by_public_names(__name__)

@@ -72,8 +72,13 @@ class Posterior(Process):
         if self.jitter:
             jitter.warn_if_it_matters(x, centred, self._weights, noise, self._jitter)
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_system": self._system.as_arrays()}
+
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
+        if isinstance(arrays := state["_system"], dict):  # Up to version 0.2.0 it was an object.
+            self._system = self.solver._from_arrays(self._prior._scaled, self._x, arrays)
         if "_noise" not in state:  # Version 0.1.0 had one noise for all observations.
             self._noise = np.full(len(self._x), self.noise_variance)
 

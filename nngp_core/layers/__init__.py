@@ -9,12 +9,14 @@ name or as an object, is a layer too.
 (2, 2)
 """
 
+from nngp_core import _pickling
 from nngp_core.layers.attention import Attention
 from nngp_core.layers.concat import Concat
 from nngp_core.layers.conv import Conv
 from nngp_core.layers.custom import CustomLayer
 from nngp_core.layers.dense import Dense
 from nngp_core.layers.dropout import Dropout
+from nngp_core.layers.elementwise import Elementwise
 from nngp_core.layers.flatten import Flatten
 from nngp_core.layers.layer import StackRefusal
 from nngp_core.layers.layer_norm import LayerNorm
@@ -31,6 +33,7 @@ __all__ = [
     "CustomLayer",
     "Dense",
     "Dropout",
+    "Elementwise",
     "Flatten",
     "GlobalAveragePool",
     "LayerNorm",
@@ -39,3 +42,5 @@ __all__ = [
     "Sequential",
     "StackRefusal",
 ]
+
+_pickling.by_public_names(__name__)

@@ -124,6 +124,9 @@ class _NetworkKernel(ComposableKernel):
     def __repr__(self) -> str:
         return f"{self.network!r}.{self.view}"
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return getattr, (self.network, self.view)
+
 
 def require_network(network: object) -> None:
     """Raise unless this is a `Network`, a `ConvNetwork` or a `Sequential`."""

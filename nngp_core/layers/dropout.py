@@ -61,6 +61,8 @@ class Dropout(Layer):
         recursion.add(Pointwise(apply, trace), log_sd, nbytes=0)
 
     def _finite(self, units: Array, parameters: Parameters) -> tuple[Array, Backward]:
+        if parameters.noise is None:
+            return units, lambda sensitivity, gradients: sensitivity
         stream, networks = parameters.noise
         kept = stream.random((networks, *units.shape[1:])) >= self.rate
         mask = (kept / (1 - self.rate)).astype(units.dtype)

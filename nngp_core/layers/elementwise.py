@@ -22,11 +22,17 @@ LayerLike: TypeAlias = "Layer | catalogue.ActivationLike | Iterable[LayerLike]"
 
 @dataclass(frozen=True)
 class Elementwise(Layer):
-    """h = φ(z). With (u, v) ~ N(0, K), K′ = E[φ(u)φ(v)] and Θ′ = E[φ′(u)φ′(v)] Θ."""
+    """h = φ(z). With (u, v) ~ N(0, K), K′ = E[φ(u)φ(v)] and Θ′ = E[φ′(u)φ′(v)] Θ.
+
+    A stack makes one of each activation that it is given.
+    """
 
     activation: Activation
 
     _takes_reflected = True
+
+    def __post_init__(self) -> None:
+        vars(self).update(activation=catalogue.activation(self.activation))
 
     def __repr__(self) -> str:
         name = self.activation.name

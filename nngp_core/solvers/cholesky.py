@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -39,6 +39,9 @@ class Cholesky:
             "the kernel is not positive semi-definite on x: even with its diagonal raised by "
             f"{jitter.LEVELS[-1]:g} of itself the matrix has no Cholesky factor"
         )
+
+    def _from_arrays(self, kernel: Kernel, x: Array, arrays: dict[str, Any]) -> System:
+        return _Factor(kernel, x, **arrays)
 
 
 def memory_needed(x: Array) -> int:
@@ -82,6 +85,9 @@ class _Factor:
     @property
     def batch_size(self) -> int:
         return tiles.SIDE
+
+    def as_arrays(self) -> dict[str, Any]:
+        return {"panels": self.panels, "jitter": self.jitter, "jitter_level": self.jitter_level}
 
     def solve(self, y: Array) -> tuple[Array, None]:
         return self.divide(y.copy()), None

@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -86,6 +86,10 @@ class ConjugateGradients:
         preconditioner = approximate(kernel, x, variance, noise + added, self.preconditioner_rank)
         return _Iteration(self, kernel, x, noise + added, added, preconditioner)
 
+    def _from_arrays(self, kernel: Kernel, x: Array, arrays: dict[str, Any]) -> System:
+        preconditioner = Preconditioner(**arrays["preconditioner"])
+        return _Iteration(self, kernel, x, arrays["shift"], arrays["jitter"], preconditioner)
+
 
 def memory_needed(x: Array, rank: int) -> int:
     """Return the bytes of the preconditioner, a batch of solves and the kernel's copy of `x`."""
@@ -112,6 +116,10 @@ class _Iteration:
     @property
     def batch_size(self) -> int:
         return _batch_size(len(self.x))
+
+    def as_arrays(self) -> dict[str, Any]:
+        preconditioner = vars(self.preconditioner)
+        return {"shift": self.shift, "jitter": self.jitter, "preconditioner": preconditioner}
 
     def solve(self, y: Array) -> tuple[Array, Convergence]:
         return self._solve(y, self.settings.tolerance, "the mean")

@@ -1,7 +1,7 @@
 """The seam between a Gaussian process and the linear algebra that conditions it."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from nngp_core.typing import Array
 
@@ -26,6 +26,10 @@ class System(Protocol):
     @property
     def batch_size(self) -> int:
         """How many columns `split` should be given at a time."""
+        ...
+
+    def as_arrays(self) -> dict[str, Any]:
+        """Return as plain data what its solver's `_from_arrays` needs besides the kernel and X."""
         ...
 
     def solve(self, y: Array) -> tuple[Array, Convergence | None]:

@@ -1,5 +1,6 @@
 """A kernel's eigenvalues on a circle or a sphere, and the test errors that follow from them."""
 
+from nngp_core import _pickling
 from nngp_core.spectrum.eigenvalues import circle, circle_spectrum
 from nngp_core.spectrum.learning import (
     LearningCurve,
@@ -26,3 +27,5 @@ __all__ = [
     "sampled_learning_curve",
     "sampled_random_feature_curve",
 ]
+
+_pickling.by_public_names(__name__)

@@ -1,5 +1,6 @@
 """What depth does: signals and gradients layer by layer, their limits, and the critical line."""
 
+from nngp_core import _pickling
 from nngp_core.stability.critical import critical_sigma_w
 from nngp_core.stability.gradients import Backpropagation, backpropagate, backpropagate_finite
 from nngp_core.stability.infinite_depth import FixedPoint, chi_1, fixed_point
@@ -17,3 +18,5 @@ __all__ = [
     "propagate",
     "propagate_finite",
 ]
+
+_pickling.by_public_names(__name__)

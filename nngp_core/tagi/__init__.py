@@ -6,6 +6,7 @@ the activations' moments, and an observation updates each parameter in closed fo
 
 from typing import TYPE_CHECKING
 
+from nngp_core import _pickling
 from nngp_core.tagi.layer import GaussianLayer
 from nngp_core.tagi.network import GaussianNetwork, Gaussians
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from nngp_core.tagi.regressor import TAGIRegressor
 
 __all__ = ["GaussianLayer", "GaussianNetwork", "Gaussians", "TAGIRegressor"]
+
+_pickling.by_public_names(__name__)
 
 
 def __getattr__(name: str) -> object:

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from nngp_core import _checks, progress
+from nngp_core import _checks, _pickling, progress
 from nngp_core.activations.catalogue import ActivationLike
 from nngp_core.estimators import inputs, units
 from nngp_core.estimators.nested import NestedParameters
@@ -119,3 +119,6 @@ class TAGIRegressor(NestedParameters, RegressorMixin, BaseEstimator):  # type: i
 
     def __sklearn_is_fitted__(self) -> bool:
         return "network_" in vars(self)
+
+
+_pickling.by_public_name(TAGIRegressor, "nngp_core.tagi")

@@ -5,6 +5,7 @@ Both use the NTK parametrisation: every parameter starts as a standard normal, a
 `adam_sweep` are the exceptions: they train a network as a practitioner would.
 """
 
+from nngp_core import _pickling
 from nngp_core.training.adam import TrainedNetwork, train_adam
 from nngp_core.training.descent import Descent, gradient_descent
 from nngp_core.training.flow import Ensemble, gradient_flow, gradient_flow_marginals
@@ -31,3 +32,5 @@ __all__ = [
     "mean_field",
     "train_adam",
 ]
+
+_pickling.by_public_names(__name__)

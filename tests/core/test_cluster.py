@@ -20,6 +20,7 @@ RNG = np.random.default_rng(0)
 X = RNG.normal(size=(150, 2))
 Y = np.sin(2 * X)
 GP = GaussianProcess(Network().kernel)
+WORKERS_AT_FIRST = threads.workers()
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
 
 

@@ -39,6 +39,7 @@ def variants(kind):
     """Yield a layer at its defaults, or holding other layers, and with each setting changed."""
     gate, plain = [Dense(0.9, 0.4), "tanh"], [Dense(0.7, 0.1)]
     for arguments, keywords in [
+        (("tanh",), {}),
         (("tanh", *plain), {}),
         (("tanh", *plain), {"shortcut": plain}),
         ((gate, plain), {}),
@@ -46,7 +47,7 @@ def variants(kind):
     ]:
         with suppress(TypeError, Refusal):
             yield kind(*arguments, **keywords)
-    with suppress(Refusal):
+    with suppress(TypeError, Refusal):
         yield kind()
         for field in fields(kind):
             hint = get_type_hints(kind)[field.name]

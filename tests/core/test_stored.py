@@ -3,13 +3,16 @@
 `python tests/core/test_stored.py` writes the file of the current version. Never rewrite an old one.
 """
 
+import copy
+import io
 import pickle
-from importlib.metadata import version
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import nngp_core
 from nngp_core import (
     ACTIVATIONS,
     ConvNetwork,
@@ -51,6 +54,14 @@ def models():
         layers.Flatten(),
         layers.Dense(),
     )
+    yield Sequential(
+        layers.Conv(padding=2, weight_rate=3.0, bias_rate=0.0),
+        layers.Product([layers.Dense(), "silu"], [layers.Dense(bias_rate=1.0)]),
+        layers.Concat([], [layers.Dropout(0.2)]),
+        layers.Flatten(),
+        layers.Dense(),
+    )
+    yield GaussianProcess(RBF() ** 2 / 3).condition(X, Y, solver=ConjugateGradients(loose=True))
     prior = GaussianProcess(2 * Network().kernel + RBF() * Network().ntk, 0.05, prior_mean=0.3)
     yield prior.condition(X, Y, noise_variance=np.linspace(0.01, 0.1, 12)).condition(-X, Y)
     yield NNGPRegressor(kernel="ntk").fit(X, np.exp(5 * Y), sample_weight=1 + np.arange(12))
@@ -88,11 +99,44 @@ def test_stored_models_give_the_answers_they_gave(path):
             np.testing.assert_allclose(now, before, rtol=1e-6, atol=1e-9, err_msg=repr(model))
 
 
-@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
-def test_every_release_is_among_the_stored(release):
-    assert (FOLDER / f"{release}.pickle").exists()
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("results/*")), ids=lambda path: path.stem)
+def test_stored_results_hold_what_they_held(path):
+    def check(result, then):
+        for name, before in then.items():
+            now = getattr(result, name)
+            if isinstance(before, dict):
+                check(now, before)
+            elif callable(now):
+                np.testing.assert_allclose(now(NEW), before, rtol=1e-5)
+            else:
+                np.testing.assert_equal(now, before)
+
+    stored = pickle.loads(path.read_bytes())
+    assert len(stored) >= 13
+    for result, then in stored:
+        check(result, then)
+
+
+def test_every_version_in_the_changelog_has_a_stored_sample():
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text("utf-8")
+    versions = re.findall(r"^## (\d\S*)", changelog, flags=re.MULTILINE)
+    assert versions[0] == nngp_core.__version__
+    assert set(versions) == {path.stem for path in FOLDER.glob("*.pickle")}
+
+
+def test_a_pickle_names_no_inner_module_and_a_copy_is_equal():
+    class Strict(pickle.Unpickler):
+        def find_class(self, module, name):
+            assert not module.startswith("nngp"), f"{module}.{name} is named by its file"
+            return super().find_class(module, name)
+
+    for model in models():
+        for twin in Strict(io.BytesIO(pickle.dumps(model))).load(), copy.copy(model):
+            assert type(twin) is type(model)
+            for now, before in zip(answers(twin), answers(model), strict=True):
+                np.testing.assert_allclose(now, before, rtol=1e-9, atol=1e-12)
 
 
 if __name__ == "__main__":
-    with (FOLDER / f"{version('nngp-explorer')}.pickle").open("xb") as file:
+    with (FOLDER / f"{nngp_core.__version__}.pickle").open("xb") as file:
         pickle.dump([(model, answers(model)) for model in models()], file, protocol=5)

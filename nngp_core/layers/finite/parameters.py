@@ -38,9 +38,10 @@ class Slot(NamedTuple):
     weight_sd: float
     bias_sd: float
     #: What a step of gradient descent multiplies the gradient in W and in b by. Unless the layer
-    #: has rates of its own, these are the squares of the two above.
-    weight_rate: float
-    bias_rate: float
+    #: has rates of its own, these are the squares of the two above. A network that was pickled
+    #: with version 0.2.0 has none, and needs none to predict.
+    weight_rate: float = 0.0
+    bias_rate: float = 0.0
 
 
 class Affine:
@@ -100,10 +101,10 @@ class Noise(NamedTuple):
 class Parameters:
     """Hands the layers their affine maps during one pass; `draw` makes or finds each.
 
-    Layers that are random at every pass take their draws from `noise`.
+    Layers that are random at every pass take their draws from `noise`, and rest if there is none.
     """
 
-    def __init__(self, draw: Callable[[Slot], Affine], width: int, noise: Noise) -> None:
+    def __init__(self, draw: Callable[[Slot], Affine], width: int, noise: Noise | None) -> None:
         self._draw, self._width, self._count, self.noise = draw, width, 0, noise
         #: Set this before the `Dense` that ends the network, to its number of outputs.
         self.outputs: int | None = None

@@ -72,6 +72,8 @@ class Evaluation(NamedTuple):
 class FiniteNetworks:
     """A group of networks that keep their parameters, which `draw` makes during the first pass."""
 
+    _noise: Noise | None = None  # A network that was pickled with version 0.2.0 has none.
+
     def __init__(
         self,
         layers: Sequence[Layer],
@@ -83,12 +85,15 @@ class FiniteNetworks:
         if outputs > width and not isinstance(layers[-1], Dense):
             raise Refusal(f"a width of {width} cannot give {outputs} outputs; end with a Dense")
         self._layers, self._width, self._outputs, self._draw = layers, width, outputs, draw
-        self._noise = noise or Noise(np.random.default_rng(0), 1)
+        self._noise = noise
         self.affines: list[Affine] = []
 
-    def __call__(self, x: Array) -> Evaluation:
-        """Run every network on the inputs `x`, of shape (n, *sides, channels)."""
-        parameters = Parameters(self._find, self._width, self._noise)
+    def __call__(self, x: Array, *, quiet: bool = False) -> Evaluation:
+        """Run every network on the inputs `x`, of shape (n, *sides, channels).
+
+        A `quiet` pass has no dropout.
+        """
+        parameters = Parameters(self._find, self._width, None if quiet else self._noise)
         units, backward = forward(self._layers, x[None], parameters, self._outputs)
         return Evaluation(units, units[..., : self._outputs], backward)
 
