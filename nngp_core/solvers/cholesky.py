@@ -19,7 +19,14 @@ from nngp_core.typing import Array
 
 @dataclass(frozen=True)
 class Cholesky:
-    """Factorise the kernel matrix: exact, in n³/3 operations and 4 n² bytes."""
+    """Factorise the kernel matrix: exact, in n³/3 operations and 4 n² bytes.
+
+    Args:
+        loose: whether to return a fit that jitter has moved away from the data, with a
+            `JitterWarning`. Otherwise it is refused.
+    """
+
+    loose: bool = False
 
     #: The fraction of a fit's time that `_prepare` takes.
     _preparation: ClassVar[float] = 0.99

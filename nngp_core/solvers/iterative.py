@@ -41,8 +41,8 @@ class ConjugateGradients:
         preconditioner_rank: more means fewer iterations, at 8 n bytes each.
         client: a Dask `Client` whose workers compute the tiles. A pickle leaves it out, so an
             unpickled posterior computes locally.
-        loose: whether to return a solve that falls short of the tolerance, with a
-            `ConvergenceWarning`. Otherwise it is refused.
+        loose: whether to return a solve that falls short of the tolerance, or that jitter has
+            moved away from the data, with a warning. Otherwise it is refused.
     """
 
     tolerance: float = 1e-6
