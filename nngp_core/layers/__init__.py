@@ -23,6 +23,7 @@ from nngp_core.layers.layer_norm import LayerNorm
 from nngp_core.layers.pooling import AveragePool, GlobalAveragePool
 from nngp_core.layers.product import Product
 from nngp_core.layers.residual import Residual
+from nngp_core.layers.scale import Scale
 from nngp_core.layers.sequential import Sequential
 
 __all__ = [
@@ -39,6 +40,7 @@ __all__ = [
     "LayerNorm",
     "Product",
     "Residual",
+    "Scale",
     "Sequential",
     "StackRefusal",
 ]

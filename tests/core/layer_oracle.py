@@ -104,7 +104,7 @@ def _attention(layer, k, ntk):
 
 
 def _layer_norm(layer, k, ntk):
-    scale = np.sqrt(np.multiply(*_variances(k)))
+    scale = np.sqrt(np.multiply(*(q + layer.eps for q in _variances(k))))
     return (a / np.where(scale > 0, scale, np.inf) for a in (k, ntk))
 
 
@@ -137,6 +137,7 @@ _RULES = {
     layers.Flatten: lambda _, *both: (np.einsum("ipjp->ijp", _flat(a)).mean(2) for a in both),
     layers.GlobalAveragePool: lambda _, *both: (_flat(a).mean(axis=(1, 3)) for a in both),
     layers.LayerNorm: _layer_norm,
+    layers.Scale: lambda layer, *both: (layer.factor**2 * a for a in both),
 }
 
 
@@ -164,7 +165,7 @@ def random_layers(rng, length):
         conv,
         lambda: layers.Attention(*sigmas(), rng.uniform(0, 3)),
         *[lambda: "relu", lambda: "erf"] * 2,
-        layers.LayerNorm,
+        lambda: rng.choice([layers.LayerNorm(), layers.LayerNorm(0.2), layers.Scale(-0.8)]),
         lambda: layers.Dropout(rng.uniform(0, 0.5)),
         lambda: layers.AveragePool(rng.integers(1, 4)),
         lambda: rng.choice([layers.Flatten, layers.GlobalAveragePool])(),
