@@ -128,7 +128,7 @@ class Conv(WeightedLayer):
         """Return where the taps are at the first output, but those that only ever read zeros."""
         last = (self._outputs(side) - 1) * self.stride
         front = max(last + self.filter_size - side, 0) // 2 if self._zeros is None else self._zeros
-        if self.padding == "circular":
+        if self.padding != "same":
             return range(-front, self.filter_size - front)
         return range(-min(front, last), min(self.filter_size - front, side))
 

@@ -6,7 +6,7 @@ the activations' moments, and an observation updates each parameter in closed fo
 
 from typing import TYPE_CHECKING
 
-from nngp_core import _pickling
+from nngp_core import _extras, _pickling
 from nngp_core.tagi.layer import GaussianLayer
 from nngp_core.tagi.network import GaussianNetwork, Gaussians
 
@@ -22,6 +22,7 @@ def __getattr__(name: str) -> object:
     """Load scikit-learn, which takes a second, only for those who ask for the estimator."""
     if name != "TAGIRegressor":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    _extras.require("sklearn")
     from nngp_core.tagi.regressor import TAGIRegressor
 
     return TAGIRegressor
