@@ -4,8 +4,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 environment=$(mktemp -d)
 trap 'rm -rf "$environment"' EXIT
+install=(uv pip install --quiet --python "$environment")
 uv venv --quiet --python python3 "$environment"
-uv pip install --quiet --python "$environment" --resolution lowest-direct --only-binary numba,numpy \
-    --all-extras --no-extra torch --requirements pyproject.toml --group test
-uv pip install --quiet --python "$environment" --no-deps --editable .
+"${install[@]}" --resolution lowest-direct --extra distributed --requirements pyproject.toml
+"${install[@]}" --no-deps --editable .
+"${install[@]}" --constraint requirements.lock hypothesis mpmath openpyxl polars pytest-xdist xlwt
 NUMBA_CACHE_DIR=$environment/numba "$environment/bin/pytest" --quiet tests/core tests/tables "$@"
