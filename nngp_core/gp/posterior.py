@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nngp_core import _checks, progress
+from nngp_core import _checks, _display, progress
 from nngp_core._errors import OutOfRangeError, Refusal
 from nngp_core._runtime import memory
 from nngp_core._runtime.cutting import spans
@@ -84,6 +85,23 @@ class Posterior(Process):
 
     def __repr__(self) -> str:
         return f"<{self._prior!r} given {len(self._x):,} observations>"
+
+    def _repr_html_(self) -> str:
+        facts: dict[str, object] = {
+            "Kernel": repr(self._prior._scaled.kernel),
+            "Observations": f"{len(self._x):,}, each of shape {self._x.shape[1:]}",
+            "Noise variance": f"{self.noise_variance:.4g}",
+            "Signal variance": f"{self._prior._scaled.signal_variance:.4g}",
+            "Solver": type(self.solver).__name__,
+        }
+        if self.convergence is None:  # After conjugate gradients it would cost another solve.
+            with suppress(OutOfRangeError):
+                facts["Log evidence"] = f"{self.log_evidence:.6g}"
+        else:
+            facts["Residual"] = f"{self.convergence.residual:.2g}"
+        if self.jitter:
+            facts["Jitter"] = f"{self.jitter:.2g}"
+        return _display.table("Posterior of a Gaussian process", facts.items())
 
     @progress.part(0.0, 1.0, "Predicting")
     def mean(self, x: ArrayLike) -> Array:
