@@ -1,6 +1,5 @@
 """The kernels that tuning chooses among, and their derivatives."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -74,15 +73,13 @@ class Family:
 
     def partials(self, depth: int, sigma_w: float, sigma_b: float, x: Array) -> Partials:
         """Return the member's matrix k(x, x) with its derivatives."""
-        if self.is_plain_network:
-            network = Network(depth, self.network.activation, sigma_w, sigma_b)
-            return partials(network, x, ntk=self._is_ntk)
-        no_sigmas = np.empty((0, len(x), len(x)))
-        if isinstance(self.base, RBF):
-            value = self.base(x)
-            slope = value / self.base.length_scale**2
-            return Partials(x, x, value, slope, -slope, no_sigmas, no_sigmas)
-        return Partials(x, x, *_differences(self.base, x), no_sigmas, no_sigmas)
+        kernel = self.kernel(depth, sigma_w, sigma_b)
+        if isinstance(kernel, _NetworkKernel):
+            return partials(kernel.network, x, ntk=self._is_ntk)
+        assert isinstance(kernel, RBF)
+        value, no_sigmas = kernel(x), np.empty((0, len(x), len(x)))
+        slope = value / kernel.length_scale**2
+        return Partials(x, x, value, slope, -slope, no_sigmas, no_sigmas)
 
     def for_searching(self) -> "Family":
         """Return a family that has nearly the same optimum, and may be much faster."""
@@ -107,19 +104,3 @@ class _ErfLike(tanh.Tanh):
 
     def _products(self, sd: Array) -> Products:
         return erf.ErfSum(1 - self._scale, [self._scale], [0.86 * self._scale], sd)
-
-
-def _differences(kernel: Kernel, x: Array) -> tuple[Array, Array, Array]:
-    """Return k, `along_x2` and `along_x` for any stack of dense layers, from three matrices.
-
-    A further feature h adds h² to x·x, and to x·x′ only if x′ has it too.
-    """
-    features, h = x.shape[1], 1e-3
-    # The first layer divides by the number of features.
-    plain, longer = (
-        math.sqrt(1 + 1 / features) * np.column_stack([x, np.full(len(x), last)]) for last in (0, h)
-    )
-    value = kernel(plain)
-    along_x = (kernel(longer, plain) - value) * (2 / h**2)
-    along_x2 = (kernel(longer) - value) / h**2 - (along_x + along_x.T) / 2
-    return value, along_x2, along_x

@@ -15,14 +15,12 @@ from nngp_core.estimators.nested import NestedParameters
 from nngp_core.kernels.base import Kernel
 from nngp_core.layers.base_network import BaseNetwork, require_network
 from nngp_core.layers.infinite import reverse_mode
-from nngp_core.layers.network import Network
 from nngp_core.layers.sequential import Sequential
 from nngp_core.typing import Array
 
 Bounds: TypeAlias = tuple[float, float] | Literal["fixed"]
 
 _SIGMAS = ("sigma_b", "sigma_w")  # scikit-learn orders hyperparameters by name
-_STEP = 1e-5
 
 
 class NetworkKernel(NestedParameters, kernels.Kernel):  # type: ignore[misc]
@@ -31,6 +29,7 @@ class NetworkKernel(NestedParameters, kernels.Kernel):  # type: ignore[misc]
     Its hyperparameters are `sigma_w` and `sigma_b`. For a `Network` they start at its own; for a
     `Sequential` they are factors on those of every layer, and start at 1. One that is 0 stays so.
 
+    >>> from nngp_core import Network
     >>> from sklearn.gaussian_process import GaussianProcessRegressor
     >>> kernel = NetworkKernel(Network(depth=3)) + kernels.WhiteKernel(0.1)
     >>> model = GaussianProcessRegressor(kernel)
@@ -81,15 +80,12 @@ class NetworkKernel(NestedParameters, kernels.Kernel):  # type: ignore[misc]
             return self._kernel()(_rows(X), None if Y is None else _rows(Y))
         if Y is not None:
             raise Refusal("the gradient is that of k(X, X); leave out Y")
-        x, network, tuned = _rows(X), self._network(), self._tuned
-        if isinstance(network, Network):
-            partials = reverse_mode.partials(network, x, ntk=self.ntk)
-            value = partials.value
-            slopes = dict(zip(("sigma_w", "sigma_b"), partials.log_sigmas, strict=True))
-        else:
-            value, slopes = self._kernel()(x), {name: self._slope(name, x) for name in tuned}
-        gradient = np.reshape([slopes[name] for name in tuned], (len(tuned), *value.shape))
-        return value, np.moveaxis(gradient, 0, -1)
+        partials, tuned = (
+            reverse_mode.partials(self._network(), _rows(X), ntk=self.ntk),
+            self._tuned,
+        )
+        slopes = partials.log_sigmas[[("sigma_w", "sigma_b").index(name) for name in tuned]]
+        return partials.value, np.moveaxis(slopes, 0, -1)
 
     def diag(self, X: ArrayLike) -> Array:
         """Return k(xᵢ, xᵢ), of shape (n,)."""
@@ -116,23 +112,16 @@ class NetworkKernel(NestedParameters, kernels.Kernel):  # type: ignore[misc]
         bounds = getattr(self, f"{name}_bounds") if self._sigma(name) else "fixed"
         return kernels.Hyperparameter(name, "numeric", bounds)
 
-    def _network(self, **changes: float) -> BaseNetwork:
-        sigmas = {name: self._sigma(name) for name in _SIGMAS} | changes
+    def _network(self) -> BaseNetwork:
+        sigmas = {name: self._sigma(name) for name in _SIGMAS}
         if isinstance(self.network, Sequential):
             return self.network._rescaled(sigmas["sigma_w"], sigmas["sigma_b"])
         recipe: Any = self.network
         return cast(BaseNetwork, replace(recipe, **sigmas))
 
-    def _kernel(self, **changes: float) -> Kernel:
-        network = self._network(**changes)
+    def _kernel(self) -> Kernel:
+        network = self._network()
         return network.ntk if self.ntk else network.kernel
-
-    def _slope(self, name: str, x: Array) -> Array:
-        """Return ∂k/∂log σ by a central difference."""
-        above, below = (
-            self._kernel(**{name: self._sigma(name) * np.exp(step)})(x) for step in (_STEP, -_STEP)
-        )
-        return (above - below) / (2 * _STEP)
 
 
 def _rows(X: ArrayLike) -> Array:

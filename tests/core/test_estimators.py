@@ -70,7 +70,7 @@ def test_a_fitted_model_is_not_changed_by_later_changes_to_its_data_or_arguments
 def test_the_solver_is_used_and_gives_the_same_answer():
     iterative = NNGPRegressor(tune=False, solver=ConjugateGradients()).fit(X, Y)
     assert output(iterative) == pytest.approx(output(NNGPRegressor(tune=False).fit(X, Y)), abs=1e-4)
-    hurried = ConjugateGradients(max_iterations=1, preconditioner_rank=0)
+    hurried = ConjugateGradients(max_iterations=1, preconditioner_rank=0, loose=True)
     with pytest.warns(ConvergenceWarning):
         NNGPRegressor(tune=False, solver=hurried).fit(X, Y)
 
