@@ -45,7 +45,8 @@ def catboost(train, test, classes):
 
 def main(name, folder):
     run = catboost if name == "catboost" else nngp
-    small = pd.DataFrame({"x": np.arange(30.0), "y": np.sin(np.arange(30))})
+    small = pd.DataFrame({"x": np.arange(60.0), "y": np.sin(np.arange(60) / 9)})
+    small.iloc[0] = -999
     run(small, small, False)  # loads compiled code
     for path in sorted(Path(folder).glob("*.train.csv")):
         stem = path.name.removesuffix(".train.csv")

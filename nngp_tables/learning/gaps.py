@@ -19,6 +19,7 @@ COMPLETIONS = 40
 _MOST_DONORS = 1_000
 _FEWEST_NEIGHBOURS = 40
 _ROUNDS = 3
+_SPARSE = 0.05  # of the cells; so few first guesses hardly disturb the regression
 _ENTRIES_AT_ONCE = 2_000_000
 _ROWS_AT_ONCE = 100
 
@@ -88,7 +89,7 @@ def draw(x: Array, continuous: NDArray[np.bool_], rng: np.random.Generator) -> A
     for column, gap in zip(filled.T, gaps.T, strict=True):
         known = column[~gap] if not gap.all() else np.zeros(1)
         column[gap] = known[(picks[gap] * len(known)).astype(int)]
-    for _ in progress.steps(range(_ROUNDS)):
+    for _ in progress.steps(range(_ROUNDS if gaps.mean() > _SPARSE else 1)):
         for rows, completions in Donors.among(filled, continuous).complete(x):
             filled[rows] = completions[
                 np.arange(len(rows)), rng.integers(COMPLETIONS, size=len(rows))

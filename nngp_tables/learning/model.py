@@ -120,7 +120,7 @@ def fit(problem: Problem, solver: Solver | None = None) -> Model:
     """Learn from every row of the problem that has a target."""
     share = 0.3 if problem.has_gaps else 0.0
     with progress.part(0.0, share):
-        training = prepare(problem.columns, problem.target, problem.rows)
+        training = prepare(problem.columns, problem.target, problem.rows, problem.pilot)
     with progress.part(share, 1.0):
         return Model.learn(problem.target.form, training, solver)
 

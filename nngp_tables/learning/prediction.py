@@ -95,7 +95,7 @@ def _answer_unseen(model: Model, problem: Problem, rows: Indices, interval: floa
     if len(set(problem.target.values[others])) < 2:
         return _answer(model, problem.columns, rows, interval)  # there is nothing else to go on
     with progress.part(0.0, 0.9):
-        blind = fit(replace(problem, rows=others))
+        blind = fit(replace(problem, rows=others, pilot=None))
     with progress.part(0.9, 1.0):
         answers = _answer(blind, problem.columns, rows, interval)
     return answers @ np.equal.outer(blind.classes, model.classes) if model.classes else answers

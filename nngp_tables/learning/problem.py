@@ -13,6 +13,7 @@ from nngp_tables import limits
 from nngp_tables.learning import encoding, selection
 from nngp_tables.learning.encoding import Feature, Measured
 from nngp_tables.learning.screening import Distrusted, screen
+from nngp_tables.learning.training import Pilot
 from nngp_tables.messages import TableError, listing, named, quote
 from nngp_tables.reading import (
     Column,
@@ -43,6 +44,7 @@ class Problem:
     rows: Indices
     notes: list[str]
     distrusted: list[Distrusted]  # these are gaps in `target` and `columns`
+    pilot: Pilot | None  # that judged them, and can fill gaps for a fit to all of `rows`
 
     @property
     def has_classes(self) -> bool:
@@ -88,7 +90,7 @@ def pose(table: Table, target: str, ignore: Sequence[str] = (), classify: bool =
     # In the order of their names, so that the order in the file has no say in any draw.
     columns.sort(key=lambda column: (fold(column.name), column.name))
     with progress.part(0.5, 1.0):
-        truth, columns, distrusted = screen(table, truth, columns, rows)
+        truth, columns, distrusted, pilot = screen(table, truth, columns, rows)
     rows = np.flatnonzero(truth.known)
     features = encoding.learn(columns, truth, rows)
     notes += describe(
@@ -97,7 +99,7 @@ def pose(table: Table, target: str, ignore: Sequence[str] = (), classify: bool =
         if isinstance(feature, Measured) and feature.cycles
     )
     notes = [*_on_distrusted(distrusted, target), *notes, *on_gaps]
-    return Problem(table, truth, columns, rows, notes, distrusted)
+    return Problem(table, truth, columns, rows, notes, distrusted, pilot)
 
 
 def read_alike(features: Sequence[Feature], table: Table) -> tuple[list[Column], list[str]]:

@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special, stats
+from scipy import special
 
 from nngp_core import progress
 from nngp_core.estimators import NNGPRegressor
 from nngp_core.estimators.tails import WILD_SCORE, Bulk
 from nngp_core.typing import Array, Indices
 from nngp_tables.learning import encoding
-from nngp_tables.learning.answers import Values, answer, expectation
+from nngp_tables.learning.answers import expectation
 from nngp_tables.learning.training import Pilot, Training, with_draws
 from nngp_tables.reading import Column, Table, show
 
@@ -30,6 +30,9 @@ _MOST_SOUND_ROWS = 1000
 _COMPLETIONS = 20
 # A feature with this normal score is as likely a mistake as not; the odds go with the score cubed.
 _EVEN_SCORE, _ODDS_POWER = 12.0, 3.0
+# In a table with many glaring mistakes, any suspect is likelier one than not.
+_GLARING_SCORE, _MANY_MISTAKES = 120.0, 3
+_LONG_ODDS = 5.0  # in nats
 # A target is a mistake if it is so many sd from the pilot's answer: a code, a wild one, any other.
 _CODE_ERROR, _WILD_ERROR, _TAIL_ERROR = 3.0, 5.0, 8.0
 # It is none if the pilot's answer goes at least this part of the way out to it.
@@ -54,6 +57,7 @@ class Screened(NamedTuple):
     target: Column
     columns: list[Column]
     distrusted: list[Distrusted]
+    pilot: Pilot | None  # if one was needed
 
 
 def screen(table: Table, target: Column, columns: Sequence[Column], rows: Indices) -> Screened:
@@ -61,9 +65,8 @@ def screen(table: Table, target: Column, columns: Sequence[Column], rows: Indice
     trusted = set(map(table.find, table.hints.trust))
     doubts = np.column_stack([_doubts(c, rows, c.name in trusted) for c in columns])
     far = _far_targets(target, rows, target.name in trusted)
-    suspect = far | doubts.any(axis=1)
-    if not suspect.any():
-        return Screened(target, [*columns], [])
+    if not (far.any() or doubts.any()):
+        return Screened(target, [*columns], [], None)
 
     features = encoding.learn(columns, target, rows)
     owners = np.repeat(np.arange(len(features)), [len(f.groups) for f in features])
@@ -72,6 +75,11 @@ def screen(table: Table, target: Column, columns: Sequence[Column], rows: Indice
     for index in np.flatnonzero(doubts.any(axis=0)).tolist():
         others = np.column_stack([typed[:, owners != index], numbers])
         doubts[_borne_out(doubts[:, index] > 0, columns[index].values[rows], others), index] = 0
+    if not (far.any() or doubts.any()):
+        return Screened(target, [*columns], [], None)
+
+    is_careless = bool(np.sum(doubts >= _GLARING_SCORE) >= _MANY_MISTAKES)
+    doubts /= WILD_SCORE if is_careless else _EVEN_SCORE
     x = np.where(doubts[:, owners] > 0, np.nan, typed)
     sound = np.random.default_rng(0).permutation(np.flatnonzero(~far))[:_MOST_SOUND_ROWS]
     with progress.part(0.0, 0.8, "Checking far values"):
@@ -80,17 +88,17 @@ def screen(table: Table, target: Column, columns: Sequence[Column], rows: Indice
 
     found: list[tuple[int, Column, str]] = []
     with progress.part(0.8, 1.0, "Checking far values"):
-        for row in progress.steps(np.flatnonzero(doubts.any(axis=1)).tolist()):
-            drafts = _completions(training, x[row])
-            kept = _hear_features(
-                pilot, drafts, typed[row], doubts[row], owners, y[[row]], training
-            )
-            x[row] = np.where(kept[owners], typed[row], x[row])
-            for index in np.flatnonzero((doubts[row] > 0) & ~kept).tolist():
-                band = np.quantile(drafts[:, np.argmax(owners == index)], [0.5, 0, 1])
-                found.append((row, columns[index], expectation(band, columns[index].form)))
+        suspects = np.flatnonzero(doubts.any(axis=1))
+        for some, drafts in training.donors.complete(x[suspects], _COMPLETIONS):
+            at = suspects[some]
+            kept = _hear_features(pilot, training, drafts, typed[at], doubts[at], owners, y[at])
+            x[at] = np.where(kept[:, owners], typed[at], x[at])
+            bands = np.quantile(drafts, [0.5, 0, 1], axis=1)
+            for place, index in np.argwhere((doubts[at] > 0) & ~kept).tolist():
+                band = bands[:, place, np.argmax(owners == index)]
+                found.append((at[place], columns[index], expectation(band, columns[index].form)))
     if far.any():
-        wrong, expected = progress.aside(_hear_targets)(pilot, training, x, y, far)
+        wrong, expected = progress.aside(_hear_targets)(pilot, training, x, y, far, is_careless)
         wrong &= ~_borne_out(wrong, y, typed)
         found += [
             (i, target, expectation(expected[i], target.form))
@@ -105,7 +113,7 @@ def screen(table: Table, target: Column, columns: Sequence[Column], rows: Indice
         Distrusted(table.rows[rows[row]], c.name, show(table.columns[c.name][rows[row]]), expected)
         for row, c, expected in found
     ]
-    return Screened(target, kept_columns, sorted(distrusted))
+    return Screened(target, kept_columns, sorted(distrusted), pilot)
 
 
 def _doubts(column: Column, rows: Indices, is_trusted: bool) -> Array:
@@ -115,7 +123,7 @@ def _doubts(column: Column, rows: Indices, is_trusted: bool) -> Array:
     if not (column.is_text or is_trusted) and (bulk := Bulk.of(values)):
         wild = bulk.wild(values)
         scores = np.where(wild, bulk.scores(values), 0.0)
-        doubts[known] = np.where(_are_codes(values, wild), scores + 10 * _EVEN_SCORE, scores)
+        doubts[known] = np.where(_are_codes(values, wild), scores + _GLARING_SCORE, scores)
     return doubts
 
 
@@ -143,66 +151,81 @@ def _borne_out(suspects: Mask, values: Array, others: Array) -> Mask:
     Such are the rows of a rare category, or the few giants among firms. A code is never borne out.
     """
     rows = np.flatnonzero(suspects & ~np.isin(values, _codes(values[suspects])))
-    best, chance = rows[:0], _BY_CHANCE / max(2 * others.shape[1], 1)
-    for column in (*others.T, *-others.T) if len(rows) > 1 else ():
-        ordered = np.sort(column)
-        shares = np.searchsorted(ordered, column[rows], side="right") / len(column)
-        order = np.argsort(shares, kind="stable")
-        # That so many of them lie so near the end, had they fallen at random.
-        chances = stats.binom.sf(np.arange(len(rows)), len(rows), shares[order])
-        is_group = shares[order] * len(column) <= 4 * np.arange(1, len(rows) + 1)
-        chances[~is_group], chances[0] = 1.0, 1.0
-        if chances.min() < chance:
-            best, chance = rows[order[: chances.argmin() + 1]], chances.min()
-    return np.isin(np.arange(len(values)), best)
-
-
-def _completions(training: Training, row: Array) -> Array:
-    """Return equally likely completions of a row, which are all the same if it has no gap."""
-    found = progress.aside(list)(training.donors.complete(row[None], _COMPLETIONS))
-    return np.asarray(found[0][1][0] if found else np.tile(row, (_COMPLETIONS, 1)))
+    found, counts = np.zeros(len(values), bool), np.arange(1, len(rows) + 1)
+    if len(rows) > 1:
+        # For each end of each column, how many rows lie at least as near it as each suspect.
+        ranks = np.array(
+            [np.sort(c).searchsorted(c[rows], "right") for c in (*others.T, *-others.T)]
+        )
+        nearest = np.sort(ranks, axis=1)
+        # The chance that so many lie so near the end, had they fallen at random.
+        chances = special.bdtrc(counts - 1, len(rows), nearest / len(values))
+        chances[(nearest > 4 * counts) | (counts == 1)] = 1.0
+        end, last = np.unravel_index(chances.argmin(), chances.shape)
+        found[rows] = (ranks[end] <= nearest[end, last]) & (chances.min() < _BY_CHANCE / len(ranks))
+    return found
 
 
 @progress.aside
 def _hear_features(
     pilot: Pilot,
+    training: Training,
     drafts: Array,
     typed: Array,
     doubts: Array,
     owners: Indices,
     y: Array,
-    training: Training,
 ) -> Mask:
-    """Return the suspects of a row that explain its target well enough to outweigh the doubt.
+    """Return the suspects that explain their row's target well enough to outweigh the doubt.
 
-    Each is tried alone, and all together, against the `drafts`, in which all are gaps.
+    A row's are tried each alone, and all together, against its `drafts`, in which all are gaps.
     """
-    suspects = doubts > 0
-    cases = np.vstack([np.zeros_like(suspects), np.diag(suspects)[suspects], suspects])
-    candidates = np.where(cases[:, None, owners], typed, drafts)
-    fits = special.logsumexp(pilot.log_likelihood(candidates, y.repeat(len(cases))), axis=1)
-    if y.dtype != object:  # The target may be the mistake, and then it says nothing.
-        reach = np.abs(training.y - y).max()
-        fits = np.logaddexp(fits, np.log(_BY_CHANCE * _COMPLETIONS / 10) - np.log(reach or 1.0))
-    odds = _ODDS_POWER * np.log(np.where(suspects, doubts / _EVEN_SCORE, 1.0))
-    return np.asarray(cases[np.argmax(fits - cases @ odds)])
+    suspects, is_number = doubts > 0, y.dtype != object
+    log_odds = _ODDS_POWER * np.log(np.where(suspects, doubts, 1.0))
+    # Only a target that is out of the ordinary can outweigh long odds.
+    bulk = Bulk.of(training.y) if is_number else None
+    is_usual = bulk.beyond(y) < 0.25 if bulk else np.full(len(y), not is_number)
+    heard = suspects & ~(is_usual[:, None] & (log_odds > _LONG_ODDS))
+    cases = [
+        (row, case)
+        for row in np.flatnonzero(heard.any(axis=1))
+        for case in np.unique([heard[row] & False, *np.diag(heard[row]), heard[row]], axis=0)
+    ]
+    kept = np.zeros_like(suspects)
+    if not cases:
+        return kept
+    rows, as_typed = map(np.array, zip(*cases, strict=True))
+    candidates = np.where(as_typed[:, None, owners], typed[rows, None], drafts[rows])
+    fits = special.logsumexp(pilot.log_likelihood(candidates, y[rows]), axis=1, b=1 / _COMPLETIONS)
+    if is_number:  # The target may be the mistake, and then it says nothing.
+        reach = np.maximum(y[rows] - training.y.min(), training.y.max() - y[rows])
+        fits = np.logaddexp(fits, np.log(_BY_CHANCE / 10) - np.log(reach))
+    for case in np.argsort(fits - np.sum(as_typed * log_odds[rows], axis=1)):
+        kept[rows[case]] = as_typed[case]  # the best comes last
+    return kept
 
 
 def _hear_targets(
-    pilot: Pilot, training: Training, x: Array, y: Array, far: Mask
+    pilot: Pilot, training: Training, x: Array, y: Array, far: Mask, is_careless: bool
 ) -> tuple[Mask, Array]:
     """Return which of the `far` targets are mistakes, and the pilot's answer and band for them."""
     wrong, expected, bulk = far.copy(), np.zeros((len(y), 3)), Bulk.of(y)
     if not (bulk and isinstance(pilot.estimator, NNGPRegressor)):
         return far & False, expected
-    said = Values(*answer(pilot.estimator, training.donors, x[far]).T)
-    expected[far] = np.column_stack([said.mean, said.lower, said.upper])
-    drafts = np.array([_completions(training, row) for row in x[far]])
+    drafts = x[far, None].repeat(_COMPLETIONS, axis=1)
+    for some, completions in training.donors.complete(x[far], _COMPLETIONS):
+        drafts[some] = completions
+    expected[far] = pilot.expected(drafts)
     errors = np.abs(pilot.errors(drafts, y[far])[0]).min(axis=1)
     is_code, is_wild = _are_codes(y, far)[far], bulk.scores(y[far]) > WILD_SCORE
     limit = np.select([is_code, is_wild], [_CODE_ERROR, _WILD_ERROR], _TAIL_ERROR)
-    followed = (said.mean - bulk.median) / (y[far] - bulk.median) > _PART_OF_THE_WAY
-    wrong[far] = (errors > limit) & (is_code | ~(followed & (bulk.beyond(y[far]) > 1)))
+    followed = (expected[far, 0] - bulk.median) / (y[far] - bulk.median) > _PART_OF_THE_WAY
+    kept = (errors <= limit) | (~is_code & followed & (bulk.beyond(y[far]) > 1))
+    if not is_careless:
+        # Noise with a long tail, as that of profits, has errors of every size with no gap between.
+        for row in np.argsort(errors):
+            kept[row] |= not is_code[row] and np.sum(kept & (errors > errors[row] / 3)) >= 3
+    wrong[far] = ~kept
     return wrong, expected
 
 

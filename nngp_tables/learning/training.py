@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from nngp_core import progress
 from nngp_core.estimators import NNGPClassifier, NNGPRegressor
+from nngp_core.estimators.warping import TargetTransform
 from nngp_core.typing import Array, Indices
 from nngp_tables.learning import encoding, gaps
 from nngp_tables.learning.encoding import Feature
@@ -17,7 +18,7 @@ from nngp_tables.reading import Column
 
 NNGP = NNGPRegressor | NNGPClassifier
 
-_MOST_PILOT_ROWS = 250
+_MOST_PILOT_ROWS = 200
 _FEWEST_PILOT_ROWS = 15
 _PILOT_DEPTH = 2
 # A number can pin a gap down much more closely than a class can.
@@ -46,6 +47,7 @@ class Pilot:
         if flags or len(rows) < max(_FEWEST_PILOT_ROWS, min(len(gappy) / 4, _MOST_PILOT_ROWS)):
             rows = np.arange(len(gappy))
         rows = np.sort(np.random.default_rng(0).permutation(rows)[:_MOST_PILOT_ROWS])
+        self.layout = _layout(training.features)
         self.estimator: NNGP | None = None
         if len(set(training.y[rows])) > 1:
             estimator = new_estimator(training, depth=_PILOT_DEPTH)
@@ -64,8 +66,7 @@ class Pilot:
 
     def errors(self, candidates: Array, y: Array) -> tuple[Array, Array]:
         """Return by how many sd each number is off, and the log of that sd in the units of y."""
-        assert isinstance(self.estimator, NNGPRegressor)
-        posterior, transform = self.estimator.posterior_, self.estimator.target_transform_
+        mean, sd, transform = self._normals(candidates)
         t, log_slope = y, np.zeros(len(y))
         if transform:
             # Its logarithm ends with the rows that it saw, but a true long tail goes on.
@@ -74,10 +75,29 @@ class Pilot:
                 low, high = min(transform.low, y.min()), transform.high
             transform = replace(transform, low=low, high=high)
             t, log_slope = transform(y), transform.log_slope(y)
-        x, shape = np.vstack(list(candidates)), candidates.shape[:2]
-        sd = np.sqrt(posterior.observed_variance(x)).reshape(shape)
-        z = (t[:, None] - posterior.mean(x).reshape(shape)) / sd
-        return z, np.log(sd) - log_slope[:, None]
+        return (t[:, None] - mean) / sd, np.log(sd) - log_slope[:, None]
+
+    def expected(self, candidates: Array) -> Array:
+        """Return each row's likeliest number, and the ends of its 95% band: (rows, 3)."""
+        mean, sd, transform = self._normals(candidates)
+        spread = np.sqrt(np.mean(sd**2, axis=1) + mean.var(axis=1))
+        band = mean.mean(axis=1, keepdims=True) + np.outer(spread, [0, -1.96, 1.96])
+        return transform.inverse(band) if transform else np.asarray(band)
+
+    def _normals(self, candidates: Array) -> tuple[Array, Array, TargetTransform | None]:
+        """Ask the most probable process alone, which takes a ninth of the time."""
+        assert isinstance(self.estimator, NNGPRegressor)
+        posterior, x = self.estimator.posterior_, np.vstack(list(candidates))
+        mean, variance = (
+            part(x).reshape(len(candidates), -1)
+            for part in (posterior.mean, posterior.observed_variance)
+        )
+        return mean, np.sqrt(variance), self.estimator.target_transform_
+
+
+def _layout(features: Sequence[Feature]) -> list[object]:
+    """Return what each column of the matrix stands for."""
+    return [(feature.groups, getattr(feature, "levels", ())) for feature in features]
 
 
 def new_estimator(training: Training, **options: Any) -> NNGP:
@@ -86,8 +106,10 @@ def new_estimator(training: Training, **options: Any) -> NNGP:
     return kind(feature_groups=encoding.groups(training.features), **options)
 
 
-def prepare(columns: Sequence[Column], target: Column, rows: Indices) -> Training:
-    """Encode the rows, and put a value in each of their gaps."""
+def prepare(
+    columns: Sequence[Column], target: Column, rows: Indices, pilot: Pilot | None = None
+) -> Training:
+    """Encode the rows, and fill their gaps. A `pilot` must have seen no other rows' targets."""
     features = encoding.learn(columns, target, rows)
     x = encoding.encode(features, columns, rows)
     with progress.part(0.0, 0.1, "Filling gaps"):
@@ -95,7 +117,7 @@ def prepare(columns: Sequence[Column], target: Column, rows: Indices) -> Trainin
     if not np.isnan(x).any():
         return training
     with progress.part(0.1, 1.0, "Filling gaps"):
-        x = _redraw(x, training)
+        x = _redraw(x, training, pilot)
     return training._replace(x=x, donors=Donors.among(x, training.donors.continuous))
 
 
@@ -107,7 +129,7 @@ def with_draws(features: list[Feature], x: Array, y: NDArray[Any]) -> Training:
     return Training(features, x, y, Donors.among(x, continuous))
 
 
-def _redraw(x: Array, drawn: Training) -> Array:
+def _redraw(x: Array, drawn: Training, pilot: Pilot | None) -> Array:
     """Draw the gaps of `x` again, now given each row's target as well.
 
     A value that ignores the target would pass for noise, and blur the fit of every other row. So
@@ -115,7 +137,8 @@ def _redraw(x: Array, drawn: Training) -> Array:
     """
     filled, rng = drawn.x.copy(), np.random.default_rng(1)
     with progress.part(0.0, 0.7):
-        pilot = Pilot(drawn, x)
+        if pilot is None or pilot.layout != _layout(drawn.features):
+            pilot = Pilot(drawn, x)
     with progress.part(0.7, 1.0):
         count = _CLASS_CANDIDATES if drawn.y.dtype == object else _CANDIDATES
         for rows, candidates in drawn.donors.complete(x, count):

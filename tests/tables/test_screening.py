@@ -58,12 +58,21 @@ def test_a_hint_overrules_it():
     [
         {"x": Z[0], "y": 10 ** (4 + 0.7 * Z[0] + 0.2 * Z[1])},
         {"x": Z[0], "y": 1e3 * np.random.default_rng(0).pareto(1, 500) + 1e3},
+        {"x": Z[0], "y": Z[0] + np.exp(Z[1]) * Z[2]},
         {"x": np.exp(4 * Z[0]), "y": Z[0] + 0.1 * Z[1]},
         {"x": (x := np.append(400, Z[0, 1:])), "y": x + 0.1 * Z[1]},
         {"x": Z[0], "kind": np.where(rare := Z[1] > 2.3, "castle", "flat"), "y": Z[0] + 90 * rare},
         {"x": Z[0], "y": np.where(Z[1] > 1.5, np.exp(7 + Z[2]), 0)},
     ],
-    ids=["prices", "populations", "a feature", "one giant", "a rare kind", "mostly zero"],
+    ids=[
+        "prices",
+        "populations",
+        "profits",
+        "a feature",
+        "one giant",
+        "a rare kind",
+        "mostly zero",
+    ],
 )
 def test_true_long_tails_are_kept(columns):
     assert posed(pd.DataFrame(columns)).distrusted == []
