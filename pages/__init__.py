@@ -25,7 +25,9 @@ COURSE = (
     Part(
         "Learning",
         "What does the limit say about real networks?",
-        in_order("training", "finite_width", "generalisation"),
+        in_order(
+            "training", "feature_learning", "finite_width", "generalisation", "double_descent"
+        ),
     ),
     Part(
         "Use it",

@@ -84,6 +84,9 @@ LEE_2019 = arxiv(
     "Wide Neural Networks of Any Depth Evolve as Linear Models Under Gradient Descent",
     "1902.06720",
 )
+CHIZAT = arxiv(
+    "Chizat, Oyallon and Bach", 2019, "On Lazy Training in Differentiable Programming", "1812.07956"
+)
 NOVAK = arxiv(
     "Novak et al.",
     2019,

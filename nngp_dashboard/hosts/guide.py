@@ -8,7 +8,7 @@ from nngp_dashboard.course.pages import Page, Part
 
 _TEACHING = """
 **The link is the slide.** The address always holds the whole view, so prepare a lesson as a list of
-links. `docs/lesson-plan.md` in the manual has three of 50 minutes.
+links. `docs/lesson-plan.md` in the manual has four of 50 minutes.
 
 **Pin** a picture in the sidebar and move a slider: both stay in sight, with their numbers.
 

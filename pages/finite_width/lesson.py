@@ -37,7 +37,8 @@ LESSON = Lesson(
             "The real network",
             "Bayes' rule for the weights of a real network, over the formula for infinite width. "
             "**Drag the width, and the two merge.** A narrow network moves its kinks to the data; "
-            "a wide one leaves them where the prior put them. Click the first plot to edit data.",
+            "a wide one leaves them, unless it is [scaled to learn features](feature-learning). "
+            "Click the first plot to edit data.",
         ),
         View(
             "width",
@@ -64,8 +65,8 @@ LESSON = Lesson(
         ),
         _card(
             "Eight units beat infinity",
-            "They learn features, by moving their kinks to the bends in the data. An infinite "
-            "network cannot, and finds these data far less probable.",
+            "They learn features, by moving their kinks to the bends in the data. The process "
+            "cannot, and finds these data far less probable.",
             view="width",
             width=8,
             **SURPRISING,

@@ -13,12 +13,7 @@ from pages.training.lesson import EXAMPLES, POINTS, TIME
 REFERENCES = {
     references.JACOT: "The tangent kernel, and the proof that it stays constant.",
     references.LEE_2019: "The Gaussian process of step 4, checked against real networks.",
-    references.arxiv(
-        "Chizat, Oyallon and Bach",
-        2019,
-        "On Lazy Training in Differentiable Programming",
-        "1812.07956",
-    ): "Why step 2 comes from the scaling, and what a network loses by it.",
+    references.CHIZAT: "Why step 2 comes from the scaling, and what a network loses by it.",
 }
 
 _AT = 1.5
@@ -51,7 +46,8 @@ spreads that pull to other inputs. So far this holds at any width.
 $D$ units share the work, and each enters the output with a factor $1 / \sqrt D$. To change $f$ by
 about 1, each has to move only by about $1 / \sqrt D$. As $D$ grows, the gradients therefore keep
 their first values, and $\Theta$ becomes a fixed function that can be computed. The equation of step
-1 is then linear.
+1 is then linear. That follows from the factor $1 / \sqrt D$, not from the width alone: with a
+smaller one, even an infinite network [learns features](feature-learning).
 """,
     )
     rates = np.linalg.eigvalsh(network.ntk(x)) / len(x)

@@ -46,7 +46,8 @@ LESSON = Lesson(
             "Why it is linear",
             "Each real network has a twin, which is linear in the weights and starts as the same "
             "function. Both take the same steps. **Raise the width:** the weights move less, the "
-            "tangent kernel stays put, and the twins become one.",
+            "tangent kernel stays put, and the twins become one. Must it be so? See "
+            "[Feature learning](feature-learning).",
             controls=(DEPTH.up_to(3), DRIFT_WIDTH, SEED),
         ),
     ),

@@ -21,9 +21,9 @@ def test_each_link_is_understood_without_a_notice(url, query):
     assert address.read(page, dict(parse_qsl(query))).notices == []
 
 
-def test_each_of_three_lessons_fills_its_fifty_minutes():
+def test_each_of_four_lessons_fills_its_fifty_minutes():
     lessons = PLAN.split("\n## Lesson ")[1:]
-    assert len(lessons) == 3
+    assert len(lessons) == 4
     for lesson in lessons:
         starts, ends = zip(*re.findall(r"### (\d+)–(\d+)", lesson), strict=True)
         assert (*starts, "50") == ("0", *ends)

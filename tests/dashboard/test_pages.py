@@ -9,6 +9,8 @@ from nngp_dashboard.work import turns
 from pages import PAGES
 from pages.architectures import signals
 from pages.depth import accuracy_map
+from pages.double_descent import curves
+from pages.feature_learning import line, payoff, transfer
 from pages.finite_width import sampling
 from pages.finite_width import view as finite_width
 from pages.generalisation import learning, spectrum
@@ -38,6 +40,13 @@ def small_experiments(monkeypatch):
     monkeypatch.setattr(signals, "NETWORKS", 3)
     monkeypatch.setattr(spectrum, "BUDGET", 0)
     monkeypatch.setattr(spectrum, "FEWEST", 2)
+    monkeypatch.setattr(curves, "TRIALS", (2,))
+    monkeypatch.setattr(line, "PARTICLES", (64, 64))
+    monkeypatch.setattr(line, "MOST_STEPS", 300)
+    monkeypatch.setattr(payoff, "TRIALS", 2)
+    monkeypatch.setattr(payoff, "MOST_STEPS", 10)
+    monkeypatch.setattr(transfer, "RUNS", 2)
+    monkeypatch.setattr(transfer, "STEPS", 5)
 
 
 def assert_sound(screen, query):
