@@ -45,7 +45,7 @@ class TwinTrainer(Trainer):
         weights = sum(affine.weights[0].size for affine in self._networks.affines)
         kernels = outputs**2 * n * ((2 * times + 3) * n + 2 * m)
         self._require_memory(outputs * (n + m), weights + kernels)
-        at_new = self._networks(x_new)
+        at_new = self._run(self._networks, x_new)
         self._ntk = self._own_ntk()
         self._ntk_to_new = tangent_kernel(jacobians(at_new), jacobians(self._evaluation))
         self._start_outputs = self._predict(x_new)

@@ -90,9 +90,9 @@ class Flow:
     ) -> None:
         hidden, self._activation, output = layers
         self._u, self._y, self._richness, self._tolerance = _with_one(x), y, richness, tolerance
-        inner = [hidden.sigma_w**2 / x.shape[1]] * x.shape[1]
-        self._eta = np.array([*inner, hidden.sigma_b**2, output.sigma_w**2, output.sigma_b**2])
-        self._overlap = self._u * self._eta[:-2] @ self._u.T
+        inner, outer = hidden._scales(x.shape[1]), output._scales(1)
+        weights = [inner.weight_rate] * x.shape[1]
+        self._eta = np.array([*weights, inner.bias_rate, outer.weight_rate, outer.bias_rate])
 
     def through(self, particles: Array, times: Array) -> Iterator[tuple[Array, list[float]]]:
         """Yield the particles at each time, and the lengths of the steps since the one before."""
@@ -126,17 +126,41 @@ class Flow:
             progress.report(0.0)
         return particles
 
-    def _step(self, particles: Array, tangent: _Tangent, length: float) -> tuple[Array, float]:
-        """Return the particles after a step, and how far a first-order step would be from it."""
-        residual = self._residual(particles, tangent)
-        guess = particles + self._move(tangent, residual, length)
-        moved = particles + self._move(self._secant(particles, tangent, guess), residual, length)
-        return moved, self._size(moved - guess) / (self._size(moved) or 1.0)
+    def lazily(self, particles: Array, times: Array) -> Array:
+        """Return (times, sets, n): the α for which f = Θ(·, x) α if the gradients never change."""
+        tangent = self._tangent(particles)
+        return np.array([self._push(tangent, self._y[None], time)[:, 0] for time in times])
+
+    def ntk(self, particles: Array, x: Array) -> Array:
+        """Return each set's tangent kernel between `x` and the examples: (sets, len(x), n)."""
+        u = _with_one(x)
+        first, second = self._gradients(particles, u), self._gradients(particles, self._u)
+        return self._products(u, first[1:], second[1:])
+
+    def _step(self, start: Array, tangent: _Tangent, length: float) -> tuple[Array, float]:
+        """Return the particles after a step, and how far off its first guess was."""
+        residual = self._residual(start, tangent)
+        guess = start + self._move(tangent, self._push(tangent, residual, length))
+        secant = self._secant(start, tangent, guess)
+        moved = start + self._move(secant, self._push(secant, residual, length))
+        return moved, self.distance(guess, moved)
+
+    def distance(self, start: Array, end: Array) -> float:
+        """Return how far the particles have moved, over their size at the end."""
+        return self._size(end - start) / (self._size(end) or 1.0)
+
+    def _gradients(self, particles: Array, u: Array) -> tuple[Array, Array, Array]:
+        h = require_finite(u @ particles[:, :-2])
+        return h, self._activation._value(h), self._activation._slope(h) * particles[:, -2:-1]
+
+    def _products(self, u: Array, first: tuple[Array, Array], second: tuple[Array, Array]) -> Array:
+        """Return Θ between u and the examples, from φ(h) and a φ′(h) on each."""
+        outer, inner = (one @ other.mT for one, other in zip(first, second, strict=True))
+        total = self._eta[-2] * outer + (u * self._eta[:-2] @ self._u.T) * inner
+        return require_finite(total / first[0].shape[2] + self._eta[-1])
 
     def _tangent(self, particles: Array) -> _Tangent:
-        h = require_finite(self._u @ particles[:, :-2])
-        hidden, slope = self._activation._value(h), self._activation._slope(h)
-        return self._with_modes(h, hidden, slope * particles[:, -2:-1])
+        return self._with_modes(*self._gradients(particles, self._u))
 
     def _secant(self, start: Array, tangent: _Tangent, end: Array) -> _Tangent:
         """Return the mean gradients on the way from `start`, where they are `tangent`, to `end`."""
@@ -147,8 +171,7 @@ class Flow:
         return self._with_modes(h, (hidden + tangent.hidden) / 2, slope)
 
     def _with_modes(self, h: Array, hidden: Array, slope: Array) -> _Tangent:
-        products = self._eta[-2] * (hidden @ hidden.mT) + self._overlap * (slope @ slope.mT)
-        ntk = require_finite(products / h.shape[2] + self._eta[-1])
+        ntk = self._products(self._u, (hidden, slope), (hidden, slope))
         rates, modes = np.linalg.eigh(ntk / len(self._y))
         return _Tangent(
             h, hidden, slope, np.where(rates > 1e-13 * rates[:, -1:], rates, 0.0), modes
@@ -158,16 +181,18 @@ class Flow:
         """Return y − f: (sets, 1, n)."""
         return (self._y - outputs(tangent.hidden, particles, self._richness))[:, None]
 
-    def _move(self, tangent: _Tangent, residual: Array, length: float) -> Array:
-        """Return the change of the particles if their gradients stayed as they are."""
-        rates = tangent.rates[:, None]
-        lasting = -np.expm1(-length * rates) / np.where(rates > 0, rates, 1.0)
-        push = (residual @ tangent.modes * lasting) @ tangent.modes.mT
-        push *= self._richness / len(self._y)
+    def _push(self, tangent: _Tangent, residual: Array, length: float) -> Array:
+        """Return the integral of r / n over a step in which the gradients stay as they are."""
+        rates = np.where(tangent.rates > 0, tangent.rates, 1.0)[:, None]
+        lasting = -np.expm1(-length * rates) / rates * (tangent.rates > 0)[:, None]
+        push: Array = (residual @ tangent.modes * lasting) @ tangent.modes.mT / len(self._y)
+        return push
+
+    def _move(self, tangent: _Tangent, push: Array) -> Array:
         outer = push @ tangent.hidden
         bias = np.broadcast_to(push.sum(axis=2, keepdims=True), outer.shape)
         gradient = np.concatenate([(self._u.T * push) @ tangent.slope, outer, bias], axis=1)
-        move: Array = self._eta[:, None] * gradient
+        move: Array = self._richness * self._eta[:, None] * gradient
         return move
 
     def _settled(self, particles: Array, tangent: _Tangent) -> bool:

@@ -13,7 +13,11 @@ from nngp_core import _checks, progress
 from nngp_core._errors import Refusal
 from nngp_core._runtime import blas, memory
 from nngp_core._runtime.cutting import spans
+from nngp_core.activations.base import Activation
 from nngp_core.layers.base_network import BaseNetwork
+from nngp_core.layers.dense import Dense
+from nngp_core.layers.sequential import Sequential
+from nngp_core.training.flow import gradient_flow_marginals
 from nngp_core.training.particles import Flow, draw, features, outputs
 from nngp_core.training.shallow import Shallow, require_shallow
 from nngp_core.training.trainer import increasing_times, require_finite, resolvable
@@ -25,6 +29,8 @@ _MOST_FEATURES = 8
 _PARTICLES, _AIM = (2**14, 2**16), 2e-3
 # The steps' tolerance is this over √particles, which makes the two errors about equal.
 _TOLERANCE = 0.6
+# The particles' error forgets what it was at the start once they move by this share of their size.
+_MEMORY = 0.05
 _VALUES_AT_ONCE = 2**18
 
 
@@ -46,7 +52,8 @@ class MeanField:
     weights: Array
     biases: Array
     output_weights: Array
-    _layers: Shallow = field(repr=False)
+    _activation: Activation = field(repr=False)
+    _output: Dense = field(repr=False)
     _x_new: Array = field(repr=False)
 
     @cached_property
@@ -55,7 +62,7 @@ class MeanField:
         (times, count), m = self.biases.shape, len(self._x_new)
         what = f"the kernel of {m:,} inputs at {times:,} times"
         memory.require(8 * (times + 1) * m * m, what, "ask for fewer of either")
-        _, activation, output = self._layers
+        activation, output = self._activation, self._output
         kernel = np.zeros((times, m, m))
         for row in progress.steps(range(times)):
             for part in spans(count, max(_VALUES_AT_ONCE // m, 256)):
@@ -137,26 +144,38 @@ def _solve(
     generator: np.random.Generator,
 ) -> MeanField:
     (n, d), m = x.shape, len(x_new)
-    values = count * (8 * n + (d + 3) * (2 * len(times) + 6)) + 24 * n * n + 8 * len(times) * m
+    values = count * (8 * n + (d + 3) * (2 * len(times) + 6)) + (n + m) * (24 * n + 16 * len(times))
     what = f"moving {count:,} particles on {n:,} examples to {len(times):,} times"
     memory.require(8 * values, what, "use fewer of any")
 
-    def predict(state: Array, at: Array) -> Array:
-        parts = spans(len(at), max(_VALUES_AT_ONCE // count, 1))
-        hidden = (features(layers.activation, state, at[part]) for part in parts)
-        return require_finite(np.hstack([outputs(h, state, richness) for h in hidden]))
+    both = np.vstack([x_new, x])
+    parts = [both[part] for part in spans(m + n, max(_VALUES_AT_ONCE // count, 1))]
+
+    def predict(state: Array) -> Array:
+        each = (outputs(features(layers.activation, state, at), state, richness) for at in parts)
+        return require_finite(np.hstack(list(each)))
 
     flow = Flow(layers, x, y, richness, _TOLERANCE / math.sqrt(count))
     start = draw(layers, d, _SETS, count // _SETS, generator)
     finer, rows = start[:1], []
     with blas.single_threaded():
-        for state, lengths in flow.through(start, times):
-            finer = flow.in_half_steps(finer, lengths)
-            each = predict(state, x_new)
-            scatter = each.std(axis=0, ddof=1) / math.sqrt(_SETS)
-            error = np.hypot(scatter, predict(finer, x_new)[0] - each[0])
-            loss = np.mean((predict(state, x).mean(axis=0) - y) ** 2) / 2
-            rows.append((each.mean(axis=0), error, loss, np.hstack(list(state)).T))
-    means, errors, losses, cloud = map(np.array, zip(*rows, strict=True))
+        # What the same particles get wrong in lazy training is known exactly. As a control variate,
+        # it is taken away for as long as they have hardly moved.
+        ntk = np.concatenate([flow.ntk(start, at) for at in parts], axis=1)
+        exact = progress.aside(gradient_flow_marginals)(Sequential(*layers), x, y, both, times)[0]
+        lazy_errors = (ntk @ flow.lazily(start, times)[..., None])[..., 0] - exact[:, None]
+        for (state, lengths), lazy_error in zip(
+            flow.through(start, times), lazy_errors, strict=True
+        ):
+            finer, raw = flow.in_half_steps(finer, lengths), predict(state)
+            each = raw - lazy_error / (1 + (flow.distance(start, state) / _MEMORY) ** 2)
+            mean, scatter = each.mean(axis=0), each.std(axis=0, ddof=1) / math.sqrt(_SETS)
+            error = np.hypot(scatter, predict(finer)[0] - raw[0])
+            rows.append(
+                (mean[:m], error[:m], np.mean((mean[m:] - y) ** 2) / 2, np.hstack(list(state)).T)
+            )
+    means, errors, losses, cloud = (
+        require_finite(np.array(column)) for column in zip(*rows, strict=True)
+    )
     units = cloud[..., :d], cloud[..., d], cloud[..., d + 1]
-    return MeanField(times, means, errors, require_finite(losses), *units, layers, x_new.copy())
+    return MeanField(times, means, errors, losses, *units, *layers[1:], x_new.copy())

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +15,7 @@ from nngp_core._errors import OutOfRangeError, Refusal
 from nngp_core._runtime import memory
 from nngp_core.layers.base_network import BaseNetwork, require_network
 from nngp_core.layers.finite import passes
+from nngp_core.layers.finite.parameters import Noise
 from nngp_core.layers.finite.tangent_kernel import jacobians, tangent_kernel
 from nngp_core.training.flow import training_times
 from nngp_core.typing import Array, Seed
@@ -28,6 +30,11 @@ _PAIR = (3.6, 1.0)
 _UNITS_FOR_PAIRS, _FEWEST_UNITS_FOR_PAIRS = 12, 60
 # The fastest mode is measured again each time the clock has advanced by this factor.
 _STALE = 1.25
+# In rich training single units can be stiffer than any mode of the tangent kernel, and swing to
+# and fro. A step that gains less than this share of what its gradient promised shortens the next
+# ones by a factor, and any other lengthens them. A ReLU's kink on an example disappoints at any
+# length, so there is a least.
+_DISAPPOINTING, _SHORTEN, _LENGTHEN, _SHORTEST = 0.1, 0.7, 1.1, 0.1
 # Training that moves the weights by less than this is lazy to six digits, and any lazier would
 # be lost in their rounding.
 _LEAST_MOVE = 1e-6
@@ -45,7 +52,8 @@ class Trainer:
     `tolerance` times what it was. If `y` has several columns, each network has as many outputs.
 
     With a `richness` γ₀, a network F of width D predicts f = (F − F at the start) / (γ₀ √D), and
-    its learning rate is γ₀² D for each unit of time.
+    its learning rate is γ₀² D for each unit of time. Under `Dropout` an example keeps its mask
+    throughout, as `gradient_flow` has it; the inputs of `outputs` get other masks.
 
     >>> from nngp_core import Network
     >>> trainer = Trainer(Network(), [-1.0, 1.0], [0.0, 2.0], width=64, networks=2, rng=0)
@@ -65,6 +73,8 @@ class Trainer:
     _start: passes.FiniteNetworks | None = None
     _offset: Array | float = 0.0
     _divisor = 1.0
+    # The share of the usual step that rich networks take.
+    _caution = 1.0
 
     @_quietly
     def __init__(
@@ -99,11 +109,13 @@ class Trainer:
         self._require_memory(n, weights * (1 if richness is None else 2) + 4 * n * n)
 
         generator = _checks.generator(rng)
+        self._noise, self._masks = _masks(generator)
         self._networks = passes.FiniteNetworks(
             layers,
             width,
             self._y.shape[1],
             lambda slot: passes.draw_affine(slot, networks, generator),
+            Noise(self._noise, networks),
         )
         self.time, self.steps = 0.0, 0
         self._wide = width >= max(_UNITS_FOR_PAIRS * n, _FEWEST_UNITS_FOR_PAIRS)
@@ -158,15 +170,22 @@ class Trainer:
 
     def _centre(self, richness: float) -> None:
         """Subtract the networks' first function from now on, and divide the rest by γ₀ √D."""
-        self._start, self._offset = copy.deepcopy(self._networks), self._evaluation.outputs
+        self._start, self._offset = copy.copy(self._networks), self._evaluation.outputs
+        self._start.affines = copy.deepcopy(self._networks.affines)
         scale = float(np.abs(self._offset).max())
         self._divisor = resolvable(richness * math.sqrt(self._width), self._y, scale)
         self._wide = False  # The loss is far from quadratic at any width.
         self._evaluate()
 
     def _predict(self, x: Array) -> Array:
-        start = 0.0 if self._start is None else self._start(x).outputs
-        return (self._networks(x).outputs - start) / self._divisor
+        start = 0.0 if self._start is None else self._run(self._start, x).outputs
+        return (self._run(self._networks, x).outputs - start) / self._divisor
+
+    def _run(self, networks: passes.FiniteNetworks, x: Array | None = None) -> passes.Evaluation:
+        """Run on the examples or else on `x`. Dropout has one set of masks for each of the two."""
+        if self._signal.noisy:
+            self._noise.bit_generator.state = self._masks[x is None]
+        return networks(self._x if x is None else x)
 
     def _as_given(self, outputs: Array) -> Array:
         return outputs[..., 0] if self._one_output else outputs
@@ -181,7 +200,7 @@ class Trainer:
         """Take a step or a pair of them, and end at the time `until` if not before."""
         constant, before, left = self._time_constant, self.loss, until - self.time
         room = min(self._relative_step * max(self.time, constant), left)
-        rates = [min(room, _LONGEST * constant)]
+        rates = [min(room, _LONGEST * constant * self._caution)]
         if may_pair and sum(_PAIR) * constant < room:
             rates = [length * constant for length in _PAIR]
         for rate in rates:
@@ -192,15 +211,24 @@ class Trainer:
 
     def _step(self, rate: float) -> None:
         seed = rate * self._divisor / len(self._y) * self._residual
+        before, promised = self.loss, np.zeros(self._count)
         for affine, units, sensitivity in self._evaluation.gradients(seed):
-            # A map holds its parameters times their standard deviations, so these come in twice.
-            affine.weights -= units.mT @ (affine.slot.weight_sd**2 * sensitivity)
-            affine.biases -= affine.slot.bias_sd**2 * sensitivity.sum(axis=1, keepdims=True)
+            weight_rate, bias_rate = affine.slot.weight_rate, affine.slot.bias_rate
+            weights, biases = units.mT @ (weight_rate * sensitivity), sensitivity.sum(axis=1)
+            affine.weights -= weights
+            affine.biases -= bias_rate * biases[:, None]
+            if self._start is not None:
+                promised += np.vecdot(weights, weights).sum(axis=1) / (weight_rate or 1.0)
+                promised += bias_rate * np.vecdot(biases, biases)
         self.steps += 1
         self._evaluate()
+        if self._start is not None:
+            gained = (before - self.loss + 1e-9 * before + self._floor) * rate * self._divisor**2
+            factor = _SHORTEN if (gained < _DISAPPOINTING * promised).any() else _LENGTHEN
+            self._caution = min(max(factor * self._caution, _SHORTEST), 1.0)
 
     def _evaluate(self) -> None:
-        self._evaluation = self._networks(self._x)
+        self._evaluation = self._run(self._networks)
         self._residual = (self._evaluation.outputs - self._offset) / self._divisor - self._y
         self.loss = half_mean_square(self._residual)
 
@@ -229,6 +257,12 @@ def increasing_times(time: ArrayLike) -> Array:
     if times.ndim != 1 or not times.size or (times[1:] < times[:-1]).any():
         raise Refusal("time must be a number or a list of numbers in increasing order")
     return times
+
+
+def _masks(generator: np.random.Generator) -> tuple[np.random.Generator, list[Mapping[str, Any]]]:
+    """Return a stream and two places in it, without advancing the `generator`."""
+    stream = np.random.default_rng(copy.deepcopy(generator).integers(2**63, size=2))
+    return stream, [child.bit_generator.state for child in stream.spawn(2)]
 
 
 def resolvable(richness: float, y: Array, scale: float) -> float:

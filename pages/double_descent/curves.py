@@ -64,7 +64,7 @@ class Task:
 
     def by_examples(self) -> tuple[Self, Self]:
         """Return the same along the number of examples."""
-        drawn, measured = _about(int(self.widths[0]) + self.biases, 2, MOST_EXAMPLES)
+        drawn, measured = _about(int(self.widths[0]) + self.biases, 1, MOST_EXAMPLES)
         return replace(self, sizes=drawn), replace(self, sizes=measured)
 
     def arguments(

@@ -62,7 +62,8 @@ def _readings(view: str, task: Task, real: SampledFeatureCurve | None) -> list[R
 def _no_peak(sweep: Sweep) -> str:
     """Say why there is no peak where weights meet examples, if there is none."""
     x, errors = sweep.places(sweep.drawn), predicted(sweep.drawn).test_error.ravel()
-    if errors[x == sweep.peak][0] > 1.02 * errors[x <= sweep.peak].min():
+    before = errors[x <= max(sweep.peak, x[0])]
+    if before[-1] > 1.02 * before.min():
         return ""
     if sweep.chosen.network.sigma_w == 0:
         return "There is no peak: with σ<sub>ω</sub> = 0 the network is a constant."

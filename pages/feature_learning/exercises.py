@@ -66,9 +66,9 @@ EXERCISES = (
     ),
     Predict(
         name="double",
-        question="The richness is doubled, from 0.01 to 0.02. By what factor does the change of "
-        "the kernel grow?",
-        given={"view": "kernel", "richness": 0.01},
+        question="A lazy tanh network's richness is doubled, from 0.001 to 0.002. By what factor "
+        "does the change of its kernel grow?",
+        given={"view": "kernel", "activation": "tanh", "richness": 0.001},
         quantity="Factor",
         measure=_growth,
         within=0.4,
@@ -87,8 +87,9 @@ EXERCISES = (
         measure=_gathered,
         between=(0.44, 0.56),
         hint="Units must move by about their own size. Watch the numbers under the figure.",
-        why="Lazy turns into rich where γ₀ times the size of the targets is about 1.",
-        right="2",
-        wrong="0.1",
+        why="Units move by γ₀ times the work that the data ask of them. These sharp bends ask "
+        "so much that a γ₀ well below 1 is rich already.",
+        right="0.2",
+        wrong="5",
     ),
 )

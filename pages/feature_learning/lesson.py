@@ -10,9 +10,9 @@ from nngp_dashboard.page.terms import Term
 
 EXAMPLES = ((-1.6, -0.7), (-1.0, 0.8), (0.6, -0.3), (1.4, 0.6))
 
-RICHNESS = Slider("richness", "Richness γ₀", 5.0, by_ratio(0.01, 10, 10))
+RICHNESS = Slider("richness", "Richness γ₀", 5.0, by_ratio(0.001, 10, 10))
 TIME = Slider("time", "Training time t", 300.0, (0.0, *by_ratio(0.1, 300, 10)))
-POINTS = Points("points", "Training data", None, fewest=1, most=10, bound=3.0)
+POINTS = Points("points", "Training data", None, fewest=1, most=8, bound=3.0)
 SIGMA_W = replace(shared.SIGMA_W, default=1.5)
 SIGMA_B = replace(shared.SIGMA_B, default=1.0)
 WIDTH = replace(shared.WIDTH.up_to(2048), default=256)
@@ -46,8 +46,8 @@ LESSON = Lesson(
             "units",
             "The units",
             "Each dot is a unit of the infinite network, placed at its kink. Lazy training leaves "
-            "them where they began. In rich training a few grow strong, and ReLU's kinks gather "
-            "at a few places, usually at the data. **Press Train, then drag the richness.**",
+            "them be. In rich training some grow strong, and ReLU's kinks gather in a few places, "
+            "usually at the data. **Press Train, and then drag the richness.**",
             controls=_ON_A_LINE,
         ),
         View(
@@ -78,8 +78,8 @@ LESSON = Lesson(
     presets=(
         _card(
             "Lazy again",
-            "At a richness of 0.01 the two limits are one curve, and no unit has to move.",
-            richness=0.01,
+            "At a richness of 0.001 the two limits are one curve, and no unit has to move.",
+            richness=0.001,
         ),
         _card(
             "Kinks at the data",

@@ -43,7 +43,8 @@ class Task:
         """Return the task that the controls describe. All stops of the time share one."""
         # A link may name a time between the slider's stops.
         times = tuple(sorted({*TIME.stops, settings[TIME]}))
-        return cls(network(settings), settings[POINTS] or EXAMPLES, settings[RICHNESS], times)
+        points = settings[POINTS]
+        return cls(network(settings), points or EXAMPLES, settings[RICHNESS], times)
 
     @property
     def x(self) -> Array:
@@ -97,8 +98,10 @@ def lazy(task: Task) -> tuple[Array, Array]:
 def real(task: Task, width: int, seed: int, steps: int) -> Real:
     """Return real networks at each time, or as they were left when the `steps` ran out."""
     problem = task.network, task.x, task.y, width, NETWORKS, seed
-    pace = {"relative_step": RELATIVE_STEP, "tolerance": TOLERANCE}
-    trainer, rows = Trainer(*problem, **pace, richness=task.richness), []
+    trainer = Trainer(
+        *problem, relative_step=RELATIVE_STEP, tolerance=TOLERANCE, richness=task.richness
+    )
+    rows = []
     with heavy.job("Training real networks", 0.3 + 1e-4 * width * len(task.points)):
         for reached in trainer.through(task.times, steps):
             (w, beta), (a, _) = trainer.parameters()

@@ -46,7 +46,8 @@ def kernel_errors(net: Network, used: int, n: int, seed: Key) -> list[float]:
     for kernel in (net.kernel, net.ntk):
         gram = kernel(x)
         gram += (1e-9 * gram.max() or 1.0) * np.eye(n)
-        errors.append(np.mean((kernel(x_test, x) @ np.linalg.solve(gram, y) - y_test) ** 2))
+        predicted = kernel(x_test, x) @ np.linalg.solve(gram, y)
+        errors.append(float(np.mean((predicted - y_test) ** 2)))
     return errors
 
 
@@ -57,7 +58,7 @@ def trained(net: Network, richness: float, steps: int, used: int, n: int, seed: 
     real = Trainer(net, x, y, WIDTH, 1, rng, relative_step=0.15, tolerance=1e-3, richness=richness)
     list(real.through(math.inf, steps))
     squares = np.sum(real.parameters()[0][0][0] ** 2, axis=1)
-    error = np.mean((real.outputs(x_test) - y_test) ** 2)
+    error = float(np.mean((real.outputs(x_test) - y_test) ** 2))
     return [error, 2 * real.loss[0], *squares / (squares.sum() or 1.0)]
 
 
@@ -110,8 +111,8 @@ def _scene(theory: Estimate, real: dict[int, Estimate]) -> Scene:
         Reading("NTK", mean[row, 1], error[row, 1]),
     ]
     if real:
-        tests = np.array([(found.value[0], found.standard_error[0]) for found in real.values()])
-        traces.append(_curve(tuple(real), *tests.T, EXPERIMENT, f"real, width {WIDTH}"))
+        tests, bar = np.array([(one.value[0], one.standard_error[0]) for one in real.values()]).T
+        traces.append(_curve(tuple(real), tests, bar, EXPERIMENT, f"real, width {WIDTH}"))
     if here := real.get(READ_AT):
         readings.append(Reading("real networks", here.value[0], here.standard_error[0]))
         readings.append(Reading("first input's share", here.value[2], here.standard_error[2]))

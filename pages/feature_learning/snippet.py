@@ -1,6 +1,7 @@
 """The snippets of the views in which a network learns points on a line."""
 
 import textwrap
+from collections.abc import Callable
 
 from nngp_dashboard.page.settings import SEED, Settings
 from nngp_dashboard.scenes import snippets
@@ -8,6 +9,10 @@ from pages.feature_learning import line, measures
 from pages.feature_learning.lesson import WIDTH
 from pages.feature_learning.line import READ_AT, Task
 
+_QUOTED: dict[str, list[Callable[..., object]]] = {
+    "units": [measures.share_at_data],
+    "kernel": [measures.own_kernel, measures.change],
+}
 _FUNCTION = f"""
 print("mean field", limit.outputs[-1, {READ_AT}], "±", limit.standard_error[-1, {READ_AT}])
 print("NTK", gradient_flow(net, x, y, grid, times[-1]).mean[{READ_AT}])
@@ -26,7 +31,6 @@ mean = sample_mean(change(before, after))"""
 def snippet(settings: Settings, task: Task, row: int) -> str:
     """Return Python that prints the numbers of the limit and of real networks."""
     view, net = settings.view, task.network
-    quoted = {"units": [measures.share_at_data], "kernel": [measures.own_kernel, measures.change]}
     times = textwrap.fill(f"times = {list(task.times[: row + 1])}", 88, subsequent_indent="    ")
     first = "first = real.parameters()[0]\n" * (view == "kernel")
     ending = {"function": _FUNCTION, "units": _UNITS, "kernel": _KERNEL}[view]
@@ -36,7 +40,7 @@ import numpy as np
 from nngp_core.experiments import sample_mean
 from nngp_core.training import Trainer, {"gradient_flow, " * (view == "function")}mean_field
 
-{snippets.quoted(*quoted.get(view, []))}
+{snippets.quoted(*_QUOTED.get(view, []))}
 {snippets.columns(task.points)}
 net = Network(1, {snippets.activation(settings)}, sigma_w={net.sigma_w}, sigma_b={net.sigma_b})
 grid = np.linspace(-3, 3, {len(line.GRID)})

@@ -87,12 +87,13 @@ def _figure(kind: Kind, losses: Losses, power: int) -> Figure:
         traces.append(unlisted(points(x[[best]], mean[[best]], role, "best", marker=ring)))
         failed += [(power, _SPAN[1] / 1.15) for power in POWERS[~ended]]
     if failed:
-        traces.append(points(*np.transpose(failed), replace(DATA, symbol="x"), "diverged", size=11))
-    ticks = {"tickvals": POWERS[::2], "ticktext": [_rate(power) for power in POWERS[::2]]}
+        powers, tops = np.transpose(failed)
+        traces.append(points(powers, tops, replace(DATA, symbol="x"), "diverged", size=11))
+    ticks, span = POWERS[::2], (POWERS[0] - 0.4, POWERS[-1] + 0.4)
     return figure(
         *traces,
         title=_TITLES[kind],
-        x=axis("learning rate of Adam", (POWERS[0] - 0.4, POWERS[-1] + 0.4), **ticks),
+        x=axis("learning rate of Adam", span, tickvals=ticks, ticktext=[*map(_rate, ticks)]),
         y=axis("training loss", _SPAN, log=True, tickvals=[0.03, 0.1, 0.3, 1]),
         shapes=[rule(x=power, role=replace(DATA, dash="dot"))],
     )

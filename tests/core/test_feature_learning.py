@@ -48,8 +48,7 @@ def test_the_limit_solves_its_equations_on_a_gauss_hermite_grid():
 def test_without_richness_the_limit_is_the_mean_of_the_flow(phi):
     net, times = Sequential(Dense(1.3, 0.7), phi, Dense(0.9, 0.4)), [0.0, 1.0, 10.0]
     limit = mean_field(net, X, Y, NEW, times, richness=0.0, particles=2**13)
-    apart = np.abs(limit.outputs - gradient_flow(net, X, Y, NEW, times).mean)
-    assert apart.max() < min(4 * limit.standard_error.max() + 1e-4, 0.04)
+    assert limit.outputs == pytest.approx(gradient_flow(net, X, Y, NEW, times).mean, abs=1e-4)
     assert limit.kernel == pytest.approx(np.array([net.kernel(NEW)] * 3), rel=0.01, abs=5e-3)
 
 
@@ -142,6 +141,20 @@ def test_very_rich_networks_train_stably(richness):
     real = gradient_descent(Network(2), X, Y, X, [0, math.inf], 32, 2, 0, richness=richness)
     assert not real.outputs[0].any()
     assert real.outputs[1] == pytest.approx(np.array([Y, Y]), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "net",
+    [
+        Sequential(Dense(1.4, 0.6, 0.0, 0.0), "tanh", Dense(0.0, 0.0, 3.0, 1.0)),
+        Sequential(Dense(1.4, 0.0, 1.0, 1.0), "relu", Dense(1.2, 0.5, 0.0, 0.0)),
+    ],
+    ids=["frozen features", "frozen output"],
+)
+def test_the_limit_keeps_to_each_layers_own_rates(net):
+    limit = mean_field(net, X, Y, NEW, 6.0, 2.0, particles=4096)
+    real = gradient_descent(net, X, Y, NEW, 6.0, 1024, 4, rng=0, richness=2.0).outputs
+    assert real.mean(axis=1) == pytest.approx(limit.outputs, abs=0.02)
 
 
 def test_the_parameters_give_the_outputs():

@@ -7,7 +7,16 @@ import pytest
 from scipy.linalg import expm
 
 from nngp_core import ConvNetwork, GaussianProcess, Network
-from nngp_core.layers import Conv, Dense, GlobalAveragePool, Residual, Sequential
+from nngp_core.layers import (
+    Concat,
+    Conv,
+    Dense,
+    Dropout,
+    GlobalAveragePool,
+    Product,
+    Residual,
+    Sequential,
+)
 from nngp_core.training import (
     TrainedNetwork,
     Trainer,
@@ -201,6 +210,28 @@ def test_deep_networks_follow_the_flow_at_equal_opposite_parallel_and_zero_input
     assert flow.mean[1] == pytest.approx(least_squares, abs=1e-6)
     own = finite_kernels(net, x, 4096, 4, rng=0)
     assert own.ntk.mean(axis=0) == pytest.approx(tangent, abs=0.08 * tangent.max())
+
+
+@pytest.mark.parametrize(
+    "net",
+    [
+        Sequential(Dense(), "relu", Dropout(0.5), Dense()),
+        Sequential(Dense(1.0, 0.0, 3.0, 1.0), "erf", Dense(1.5, 0.5, 0.0, 0.2)),
+        Sequential(Dense(), Concat(["relu"], [Dense(), "erf"]), Dense()),
+        Sequential(Dense(), Product([Dense(), "silu"], [Dense()]), Dense()),
+    ],
+    ids=["dropout", "rates", "concat", "product"],
+)
+@pytest.mark.parametrize("richness", [None, 0.0])
+def test_dropout_rates_and_branches_train_as_the_flow_says(net, richness):
+    both, count = np.vstack([X, NEW]), 12
+    real = gradient_descent(
+        net, X, Y, both, [0, 4], 192, count, 0, linearise=True, richness=richness
+    )
+    flow = gradient_flow(net, X, Y, both, 4.0)
+    allowed = 0.02 + 4 * real.outputs[1].std(axis=0, ddof=1) / math.sqrt(count)
+    assert np.all(np.abs(real.outputs[1].mean(axis=0) - flow.mean) < allowed)
+    assert np.std(real.outputs - real.linearisation.outputs) < (1e-4 if richness == 0 else 0.08)
 
 
 def test_a_convolutional_residual_network_with_two_outputs_moves_along_the_ntk():
