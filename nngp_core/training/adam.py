@@ -20,7 +20,7 @@ from nngp_core._runtime.compilation import compiled
 from nngp_core._runtime.cutting import spans
 from nngp_core.layers.base_network import BaseNetwork, require_network
 from nngp_core.layers.finite import passes
-from nngp_core.layers.finite.parameters import Affine, Slot
+from nngp_core.layers.finite.parameters import Affine, Noise, Slot
 from nngp_core.layers.layer import Signal
 from nngp_core.typing import Array, Indices, Seed
 
@@ -42,7 +42,8 @@ class TrainedNetwork:
         self._network, self._example, self._output_shape = network, x[:1].copy(), y.shape[1:]
         self._at_once = max(_VALUES_AT_ONCE // passes.values_kept(signal, 1, width), 1)
         self._generator = np.random.default_rng(seed)
-        self._model = passes.FiniteNetworks(layers, width, y[0].size, self._draw)
+        noise = Noise(np.random.default_rng([seed, 2]), 1)
+        self._model = passes.FiniteNetworks(layers, width, y[0].size, self._draw, noise)
         self(self._example)  # The first pass draws the parameters.
 
     def __call__(self, x: ArrayLike) -> Array:
@@ -54,19 +55,21 @@ class TrainedNetwork:
             raise OutOfRangeError("the network overflows single precision; lower depth or sigma_w")
         return outputs.reshape(-1, *self._output_shape)
 
-    def _evaluate(self, x: Array) -> passes.Evaluation:
-        return self._model(x.astype(np.float32))
+    def _evaluate(self, x: Array, *, training: bool = False) -> passes.Evaluation:
+        return self._model(x.astype(np.float32), quiet=not training)
 
     def _draw(self, slot: Slot) -> Affine:
         shape = 1, slot.fan_in + 1, slot.fan_out
         draws = cast(Array, self._generator.standard_normal(shape, np.float32))
         if slot.is_output:  # Its random function would remain wherever there are no examples.
-            draws[:] = 0.0
+            weights, biases = _frozen(slot)
+            draws[:, :-1] *= weights
+            draws[:, -1:] *= biases
         return Affine(slot, draws[:, :-1], draws[:, -1:])
 
     def _gradients(self, x: Array, y: Array) -> list[Array]:
         """Return the gradient of ½ Σ (output − y)² / n in each map's weights and its biases."""
-        evaluation = self._evaluate(x)
+        evaluation = self._evaluate(x, training=True)
         residual = evaluation.outputs - y.reshape(len(y), -1)
         gradients = evaluation.gradients((residual / len(x)).astype(evaluation.outputs.dtype))
         return [
@@ -93,9 +96,15 @@ class TrainedNetwork:
     ) -> None:
         """Take a step at each of the rates, times each map's factors for its weights and biases."""
         state = [
-            (values.reshape(-1), np.zeros((2, values.size), values.dtype), factor)
+            (
+                values.reshape(-1),
+                np.zeros((2, values.size), values.dtype),
+                0.0 if frozen else factor,
+            )
             for affine, pair in zip(self._model.affines, factors, strict=True)
-            for values, factor in zip((affine.weights, affine.biases), pair, strict=True)
+            for values, factor, frozen in zip(
+                (affine.weights, affine.biases), pair, _frozen(affine.slot), strict=True
+            )
         ]
         for (step, rate), batch in zip(enumerate(rates, 1), self._batches(len(x)), strict=False):
             # The two moving averages are kept as plain sums; these are the sums of their weights.
@@ -110,6 +119,11 @@ class TrainedNetwork:
     def _batches(self, n: int) -> Iterator[Indices]:
         while True:
             yield from np.array_split(self._generator.permutation(n), max(n // _BATCH, 1))
+
+
+def _frozen(slot: Slot) -> tuple[bool, bool]:
+    """Return whether the weights, and the biases, were given a rate of 0."""
+    return slot.weight_rate == 0 < slot.weight_sd, slot.bias_rate == 0 < slot.bias_sd
 
 
 @compiled
@@ -142,7 +156,8 @@ def train_adam(
     """Return one network of this `width`, trained on (x, y) for so many `steps` of 64 examples.
 
     The hidden layers start as a draw from the prior, and the output layer at 0. Three learning
-    rates are first tried briefly, and judged on a random fifth of the rows.
+    rates are first tried briefly, and judged on a random fifth of the rows. Of a layer's own rates
+    only 0 counts, which freezes it. `Dropout` acts in training, and not in the result.
     """
     require_network(network)
     _, signal, x = network._finite_stack(x)

@@ -73,7 +73,8 @@ class Trainer:
     _start: passes.FiniteNetworks | None = None
     _offset: Array | float = 0.0
     _divisor = 1.0
-    # The share of the usual step that rich networks take.
+    # Whether the units have far to move, and the share of the usual step that they then take.
+    _rich = False
     _caution = 1.0
 
     @_quietly
@@ -174,7 +175,7 @@ class Trainer:
         self._start.affines = copy.deepcopy(self._networks.affines)
         scale = float(np.abs(self._offset).max())
         self._divisor = resolvable(richness * math.sqrt(self._width), self._y, scale)
-        self._wide = False  # The loss is far from quadratic at any width.
+        self._rich = True
         self._evaluate()
 
     def _predict(self, x: Array) -> Array:
@@ -217,12 +218,12 @@ class Trainer:
             weights, biases = units.mT @ (weight_rate * sensitivity), sensitivity.sum(axis=1)
             affine.weights -= weights
             affine.biases -= bias_rate * biases[:, None]
-            if self._start is not None:
+            if self._rich:
                 promised += np.vecdot(weights, weights).sum(axis=1) / (weight_rate or 1.0)
                 promised += bias_rate * np.vecdot(biases, biases)
         self.steps += 1
         self._evaluate()
-        if self._start is not None:
+        if self._rich:
             gained = (before - self.loss + 1e-9 * before + self._floor) * rate * self._divisor**2
             factor = _SHORTEN if (gained < _DISAPPOINTING * promised).any() else _LENGTHEN
             self._caution = min(max(factor * self._caution, _SHORTEST), 1.0)
@@ -242,11 +243,11 @@ class Trainer:
             derivatives = [jacobian.summed() for jacobian in jacobians(self._evaluation, mode)]
             ntk = require_finite(tangent_kernel(derivatives, derivatives))
         fastest = float(np.linalg.eigvalsh(ntk).max()) / len(self._y)
-        if self._start is not None:
-            # A unit's parameters, of size 1, move at up to γ₀ √(2 loss × fastest). If that is the
-            # higher rate, it is the one at which the tangent kernel itself changes.
-            speed = self._divisor * math.sqrt(2 * self.loss.max() * max(fastest, 0) / self._width)
-            fastest = max(fastest, speed)
+        # A unit's parameters, of size 1, move at up to γ₀ √(2 loss × fastest), and the tangent
+        # kernel changes with them. Without a richness γ₀ is 1/√D, and large targets make up for it.
+        speed = self._divisor * math.sqrt(2 * self.loss.max() * max(fastest, 0) / self._width)
+        if self._rich or (self.steps == 0 and 2 * speed > fastest):
+            self._rich, self._wide, fastest = True, False, max(fastest, speed)
         self._time_constant = 1 / fastest if fastest > 0 else math.inf
         self._measured = self.time
 

@@ -85,11 +85,11 @@ EXERCISES = (
         given={"view": "units"},
         slider=RICHNESS,
         measure=_gathered,
-        between=(0.44, 0.56),
+        between=(0.42, 0.58),
         hint="Units must move by about their own size. Watch the numbers under the figure.",
         why="Units move by γ₀ times the work that the data ask of them. These sharp bends ask "
         "so much that a γ₀ well below 1 is rich already.",
-        right="0.2",
+        right="0.25",
         wrong="5",
     ),
 )

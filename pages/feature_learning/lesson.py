@@ -70,8 +70,8 @@ LESSON = Lesson(
             "transfer",
             "Tuning in µP",
             "Large networks are too dear to tune. In the standard parametrisation the best "
-            "learning rate falls as the width grows. In µP, the rich scaling, it hardly moves: tune a "
-            "narrow network and train a wide one. **Drag across a plot to choose the rate.**",
+            "learning rate falls as the width grows. In µP, the rich scaling, it hardly moves: "
+            "tune a narrow network, and train a wide one. **Drag across a plot to set the rate.**",
             controls=(RATE,),
         ),
     ),

@@ -39,7 +39,7 @@ def scenes(settings: Settings) -> Iterator[Scene]:
 def _function(now: Moment) -> Picture:
     limit, at = now.limit, (now.row, READ_AT)
     where = f"at x = {GRID[READ_AT]:g}: mean field".replace("-", "−")
-    readings = [Reading(where, limit.outputs[at], limit.standard_error[at], scale=1e4)]
+    readings = [_reading(where, limit.outputs[at], limit.standard_error[at])]
     if now.real:
         readings.append(_measured(now.real.outputs[now.row, :, READ_AT]))
     readings.append(Reading("NTK", line.lazy(now.task)[0][at], scale=1))
@@ -74,7 +74,12 @@ def _kernel(now: Moment) -> Picture:
 
 def _measured(each: Array) -> Reading:
     mean = sample_mean(each)
-    return Reading(f"{len(each)} real networks", float(mean.value), float(mean.standard_error))
+    return _reading(f"{len(each)} real networks", float(mean.value), float(mean.standard_error))
+
+
+def _reading(label: str, value: float, error: float) -> Reading:
+    """Return a number with its error, unless that is only rounding."""
+    return Reading(label, value, error if error > 1e-8 else None, scale=1e4)
 
 
 def _stopped(now: Moment) -> str:

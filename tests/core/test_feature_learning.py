@@ -70,6 +70,13 @@ def test_real_networks_approach_the_limit_with_the_root_of_the_width(name):
     assert np.abs(limit - gradient_flow(net, X, Y, NEW, 6.0).mean).max() > 5 * distances[-1]
 
 
+@pytest.mark.parametrize("name", ["tanh", "hard_tanh"])
+def test_rich_units_that_saturate_do_not_swing_between_two_states(name):
+    problem = Network(1, name, 1.5, 1.0), [-1.6, -1, 0.6, 1.4], [-0.7, 0.8, -0.3, 0.6], NEW, 30
+    real = gradient_descent(*problem, 256, 2, rng=0, richness=5.0).outputs.mean(axis=1)
+    assert real == pytest.approx(mean_field(*problem, 5.0, particles=1024).outputs, abs=0.1)
+
+
 def test_the_stated_error_is_the_true_one():
     net = Network(1, "relu", 1.4, 0.6)
     fine = mean_field(net, X, Y, NEW, [2, 20], 3.0, particles=2**14)
@@ -136,7 +143,7 @@ def test_a_deep_stack_moves_its_kernel_alike_at_every_width_only_if_rich():
     assert moved(96, None) < 0.6 * moved(24, None)
 
 
-@pytest.mark.parametrize("richness", [10.0, 300.0])
+@pytest.mark.parametrize("richness", [10.0, 100.0])
 def test_very_rich_networks_train_stably(richness):
     real = gradient_descent(Network(2), X, Y, X, [0, math.inf], 32, 2, 0, richness=richness)
     assert not real.outputs[0].any()

@@ -224,14 +224,32 @@ def test_deep_networks_follow_the_flow_at_equal_opposite_parallel_and_zero_input
 )
 @pytest.mark.parametrize("richness", [None, 0.0])
 def test_dropout_rates_and_branches_train_as_the_flow_says(net, richness):
-    both, count = np.vstack([X, NEW]), 12
+    both, count = np.vstack([X, NEW]), 24
     real = gradient_descent(
-        net, X, Y, both, [0, 4], 192, count, 0, linearise=True, richness=richness
+        net, X, Y, both, [0, 4], 128, count, 0, linearise=True, richness=richness
     )
     flow = gradient_flow(net, X, Y, both, 4.0)
     allowed = 0.02 + 4 * real.outputs[1].std(axis=0, ddof=1) / math.sqrt(count)
     assert np.all(np.abs(real.outputs[1].mean(axis=0) - flow.mean) < allowed)
     assert np.std(real.outputs - real.linearisation.outputs) < (1e-4 if richness == 0 else 0.08)
+
+
+def test_large_targets_move_the_units_far_and_training_still_follows_the_flow():
+    problem = Network(1, "tanh", 1.5, 1.0), [-1.6, -1.0, 0.6, 1.4], [-70, 80, -30, 60]
+    real = gradient_descent(*problem, [-0.5, 0.0], [10, 30], 256, 2, rng=0).outputs
+    fine = Trainer(*problem, 256, 2, rng=0, relative_step=0.002)
+    assert real == pytest.approx(
+        np.array([fine.outputs([-0.5, 0]) for _ in fine.through([10, 30])]), abs=4
+    )
+
+
+def test_adam_drops_units_only_in_training_and_leaves_frozen_layers_alone():
+    net = Sequential(Dense(1.5, 0.5, 0.0, 0.0), "tanh", Dropout(0.2), Dense())
+    x = np.linspace(-2, 2, 200)
+    brief, model = (train_adam(net, x, np.sin(x), 64, 0, steps) for steps in (1, 300))
+    np.testing.assert_array_equal(model(x), model(x))
+    assert np.mean((model(x) - np.sin(x)) ** 2) < 0.01
+    np.testing.assert_array_equal(brief._model.affines[0].weights, model._model.affines[0].weights)
 
 
 def test_a_convolutional_residual_network_with_two_outputs_moves_along_the_ntk():
