@@ -223,8 +223,10 @@ def _hear_targets(
     kept = (errors <= limit) | (~is_code & followed & (bulk.beyond(y[far]) > 1))
     if not is_careless:
         # Noise with a long tail, as that of profits, has errors of every size with no gap between.
+        usual = np.abs(pilot.errors(training.x[:, None], training.y)[0][:, 0])
         for row in np.argsort(errors):
-            kept[row] |= not is_code[row] and np.sum(kept & (errors > errors[row] / 3)) >= 3
+            nearly_as_far = np.append(usual, errors[kept]) > errors[row] / 3
+            kept[row] |= not is_code[row] and nearly_as_far.sum() >= 3
     wrong[far] = ~kept
     return wrong, expected
 
