@@ -21,7 +21,7 @@ def prose(
     """Return HTML with terms marked and a gap for each formula, and the formulas as LaTeX.
 
     They are taken from `written`, if that is given: the same text with numbers filled in. So a
-    move changes only formulas, and the browser sets only those again.
+    move changes only formulas, and the browser only their numbers.
     """
     return {"html": _html(markdown, glossary), "formulas": _FORMULA.findall(written or markdown)}
 

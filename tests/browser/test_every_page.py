@@ -75,6 +75,7 @@ def test_a_page_holds_still_and_loses_nothing(visit, steadily, page):
     tab.wait_for_selector("#nngp-fold-derivation .katex")
     assert_drawn(visitor)
     assert tab.locator(".formula:empty").count() == 0
+    assert "8080" not in tab.locator("#nngp-fold-derivation").text_content(), "a stand-in shows"
     tab.set_viewport_size(dict(zip(("width", "height"), driver.PHONE, strict=True)))
     tab.wait_for_function(
         """() => [...document.querySelectorAll(".nngp .main-svg")]

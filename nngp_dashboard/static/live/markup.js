@@ -14,6 +14,21 @@ let loading;
 export const setTypesetter = (/** @type {string} */ path) => (script = path);
 const parsed = (/** @type {string} */ html) => [document.createRange().createContextualFragment(html)];
 
+// To set a page's formulas takes as long as to draw its figures. So each is set once, with a
+// stand-in for the digits of each number that derivation.py colours, and a move changes only those.
+const [LIVE, STAND_IN] = [/(?<=\\color\{#\w+\}-?)[\d.]+/g, /8080(\d+?)0808/g];
+
+/** @param {Element} formula @param {string[]} numbers */
+function fillIn(formula, numbers) {
+  const texts = document.createTreeWalker(formula, NodeFilter.SHOW_TEXT);
+  while (numbers.length && texts.nextNode()) {
+    const text = /** @type {Text & { asSet?: string }} */ (texts.currentNode);
+    text.asSet ??= text.data;
+    const written = text.asSet.replace(STAND_IN, (_, place) => numbers[place]);
+    if (written !== text.data) text.data = written;
+  }
+}
+
 /** @param {HTMLElement} parent @param {Prose} piece */
 export function prose(parent, { html, formulas }) {
   parent.classList.add("nngp-prose");
@@ -24,7 +39,11 @@ export function prose(parent, { html, formulas }) {
     loading ??= typesetter(script);
     const set = await loading;
     for (const [index, latex] of formulas.entries()) {
-      refill(gaps[index], latex, () => [set(latex.replaceAll("$", ""), latex.startsWith("$$"))]);
+      const numbers = latex.match(LIVE) ?? [];
+      let count = 0;
+      const shape = latex.replace(LIVE, () => `8080${count++}0808`);
+      refill(gaps[index], shape, () => [set(shape.replaceAll("$", ""), shape.startsWith("$$"))]);
+      fillIn(gaps[index], numbers);
     }
   });
 }
