@@ -15,6 +15,7 @@ from typing import Annotated
 
 import typer
 
+from nngp_core import __version__
 from nngp_dashboard.hosts import assets
 from pages import PAGES
 from scripts.driver import ROUTER, free_port, running
@@ -66,8 +67,7 @@ def check_library(programs: Path, folder: Path) -> None:
 
 
 def check_command(programs: Path, folder: Path) -> None:
-    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
-    _expect("nngp --version", _run(folder, programs / "nngp", "--version"), f"nngp {version}\n")
+    _expect("nngp --version", _run(folder, programs / "nngp", "--version"), f"nngp {__version__}\n")
     (folder / "line.csv").write_text("x,y\n" + "".join(f"{x},{2 * x}\n" for x in range(20)))
     (folder / "new.csv").write_text("x\n7.5\n")
     arguments = ["predict", "line.csv", "--target=y", "--at=new.csv", "--output=out.csv"]
