@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,6 +29,8 @@ _ACCEPTED = 0.4
 _CAUTION = (1.5, 20.0)
 # Below this share of the prior variance, the noise is lost in the updates of a factor.
 _LEAST_NOISE = 1e-10
+# The factors on the sweeps of each attempt.
+_MORE_SWEEPS = (1, 4, 16)
 
 
 class DisagreementWarning(UserWarning):
@@ -54,6 +56,7 @@ def finite_posterior(
     particles: int | None = None,
     sweeps: int | None = None,
     max_seconds: float = 600.0,
+    loose: bool = False,
 ) -> FinitePosterior:
     """Return the posterior of `network`, with `width` units in each hidden layer, given y at x.
 
@@ -67,6 +70,9 @@ def finite_posterior(
             network to 1 for a wide one, and once more for a deep one.
         max_seconds: work that is estimated to take longer on one core is refused. The estimate
             counts operations, so it is the same on every machine.
+        loose: whether runs that disagree are returned, with a `DisagreementWarning`. So they are if
+            `particles` or `sweeps` is given. Otherwise they are repeated with more sweeps, and in
+            the end refused.
 
     >>> post = finite_posterior(Network(), [-1, 0, 1], [1, 0, 1], 0.05, width=4, rng=0)
     >>> print(f"{post.mean([1.0])[0]:.1f}", post.runs_agree)
@@ -74,8 +80,24 @@ def finite_posterior(
     """
     model = _checked(network, x, y, noise_variance, width, signal_variance)
     effort = Effort.checked(model, runs, particles, sweeps, max_seconds)
-    groups = spans(effort.runs, effort.runs_at_once)
-    pilot_stream, *streams = _checks.generator(rng).spawn(1 + len(groups))
+    generator, chosen = _checks.generator(rng), loose or (particles, sweeps) != (None, None)
+    for more in _MORE_SWEEPS:
+        posterior = _sample(replace(effort, sweeps=more * effort.sweeps), generator)
+        if posterior.runs_agree:
+            return posterior
+        message = (
+            f"the runs disagree: {posterior.effective_runs:.1f} of {effort.runs} carry the "
+            "evidence, so the standard errors are too small; raise sweeps or particles"
+        )
+        if chosen:
+            warnings.warn(message, DisagreementWarning, stacklevel=2)
+            return posterior
+    raise Refusal(f"{message}, or noise_variance, or accept a rough result with loose=True")
+
+
+def _sample(effort: Effort, rng: np.random.Generator) -> FinitePosterior:
+    model, groups = effort.model, spans(effort.runs, effort.runs_at_once)
+    pilot_stream, *streams = rng.spawn(1 + len(groups))
 
     def run(index: int) -> Population:
         count = groups[index].stop - groups[index].start
@@ -90,15 +112,7 @@ def finite_posterior(
         with progress.part(0.0, 0.1, "Choosing temperatures"):
             stages = _plan(model, effort, pilot_stream)
         with progress.part(0.1, 1.0, "Sampling networks"):
-            posterior = FinitePosterior(model, threads.run(run, range(len(groups))))
-    if not posterior.runs_agree:
-        warnings.warn(
-            f"the runs disagree: {posterior.effective_runs:.1f} of {effort.runs} carry the "
-            "evidence, so the standard errors are too small; raise sweeps or particles",
-            DisagreementWarning,
-            stacklevel=2,
-        )
-    return posterior
+            return FinitePosterior(model, threads.run(run, range(len(groups))))
 
 
 def _plan(model: Model, effort: Effort, rng: np.random.Generator) -> list[_Stage]:

@@ -71,7 +71,7 @@ class Posterior(Process):
             raise OutOfRangeError("y is too large for so small a variance: rescale y")
         self.jitter = float(self._jitter.max())
         if self.jitter:
-            jitter.warn_if_it_matters(x, centred, self._weights, noise, self._jitter)
+            jitter.check(x, centred, self._weights, noise, self._jitter, self.solver.loose)
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_system": self._system.as_arrays()}

@@ -172,7 +172,7 @@ def require_fully_connected(network: object) -> Network:
     """Return the `Network` that this is or equals. Unlike layers have no one map to iterate."""
     if isinstance(network, Network):
         return network
-    found = f"not a {type(network).__name__}"
+    found = f", not {type(network).__name__}"
     if isinstance(network, Sequential):
         layers = network.layers
         first, second = (*layers, None)[:2]
@@ -183,12 +183,12 @@ def require_fully_connected(network: object) -> Network:
         if not stray and dense and hidden and len(layers) % 2:
             return Network(len(layers) // 2, hidden.activation, dense.sigma_w, dense.sigma_b)
         found = (
-            f"but layer {stray} of this Sequential is {layers[stray - 1]!r}"
+            f" or equal one, but layer {stray} of this Sequential is {layers[stray - 1]!r}"
             if stray
-            else "but this Sequential does not end in an activation and its Dense"
+            else " or equal one, but this Sequential does not end in an activation and its Dense"
         )
     raise _NotFullyConnectedError(
         "this theory is about one Dense layer, at its usual rates, and one activation, repeated: "
-        f"network must be a fully connected Network or equal one, {found}; "
+        f"network must be a fully connected Network{found}; "
         "propagate() follows any stack"
     )

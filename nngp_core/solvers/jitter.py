@@ -7,6 +7,7 @@ import warnings
 
 import numpy as np
 
+from nngp_core._errors import Refusal
 from nngp_core.typing import Array
 
 #: What is left of a variance below this fraction of it is rounding error, even if it is positive.
@@ -17,7 +18,7 @@ LEVELS = (1e-9, 1e-7, 1e-5)
 
 # Below this a variance has no usable reciprocal, so it counts as zero.
 _VANISHED = 1e-290
-# A shift of the mean by less than this fraction of the largest |y| is not worth a warning.
+# A shift of the mean by less than this fraction of the largest |y| does not matter.
 _NOTICEABLE = 1e-3
 
 
@@ -31,20 +32,23 @@ def amounts(variance: Array, level: float) -> Array:
     return level * np.where(usable, variance, variance[usable].min() if usable.any() else 1.0)
 
 
-def warn_if_it_matters(x: Array, y: Array, weights: Array, noise: Array, jitter: Array) -> None:
-    """Warn if jitter · weights, by which the mean misses y on its account, exceeds the noise.
+def check(x: Array, y: Array, weights: Array, noise: Array, jitter: Array, loose: bool) -> None:
+    """Refuse if jitter · weights, by which the mean misses y on its account, exceeds the noise.
 
-    Equal inputs are judged together: to average their targets is right at any jitter.
+    Equal inputs are judged together: to average their targets is right at any jitter. A `loose` fit
+    gets a warning instead, and so does one with no noise, for which there is no better answer.
     """
     _, group, size = np.unique(x, axis=0, return_inverse=True, return_counts=True)
     miss = np.zeros((len(size), y.shape[1]))
     np.add.at(miss, group, jitter[:, None] * weights)
     miss = np.abs(miss / size[:, None])[group]
-    if np.any(miss > np.sqrt(noise)[:, None] + _NOTICEABLE * np.abs(y).max(axis=0)):
-        warnings.warn(
-            f"the kernel matrix is singular in float64, and the jitter of {jitter.max():.2g} that "
-            f"it needed moves the mean up to {miss.max():.2g} away from y; raise noise_variance, "
-            "centre and scale x, or use a kernel whose values neither vanish nor all agree",
-            JitterWarning,
-            stacklevel=4,
-        )
+    if not np.any(miss > np.sqrt(noise)[:, None] + _NOTICEABLE * np.abs(y).max(axis=0)):
+        return
+    message = (
+        f"the kernel matrix is singular in float64, and the jitter of {jitter.max():.2g} that it "
+        f"needs moves the mean up to {miss.max():.2g} away from y; raise the noise, centre and "
+        "scale x, or use a kernel whose values neither vanish nor all agree"
+    )
+    if noise.any() and not loose:
+        raise Refusal(message)
+    warnings.warn(message, JitterWarning, stacklevel=4)

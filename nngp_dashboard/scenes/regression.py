@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nngp_core import GaussianProcess
-from nngp_core.solvers import JitterWarning
+from nngp_core.solvers import Cholesky, JitterWarning
 from nngp_core.typing import Array
 from nngp_dashboard.figures import regression as draw
 from nngp_dashboard.figures.primitives import Axis, Figure, Trace, axis, figure
@@ -23,6 +23,7 @@ _SAMPLES = 5
 
 # The jitter is among the readings.
 warnings.filterwarnings("ignore", category=JitterWarning, module=__name__)
+_ROUGH = Cholesky(loose=True)
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def fit(prior: GaussianProcess, data: Observations, points: PointList, seed: int
         inputs = data.x.to_model(table[:, 0])
         jitter = even_jitter(prior, inputs)
         prior = replace(prior, noise_variance=prior.noise_variance + jitter)
-        posterior = prior.condition(inputs, data.y.to_model(table[:, 1]))
+        posterior = prior.condition(inputs, data.y.to_model(table[:, 1]), solver=_ROUGH)
     process = posterior or prior
     variance = process.variance(grid)
     return Fit(

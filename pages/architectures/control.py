@@ -131,5 +131,6 @@ class StackEditor(Control[Stack | None]):
             None,
             *self.starts.values(),
             read("dense/relu,relu/"),
+            read("dense:1:0:0:1/concat,dropout:0.9,gate:4:3:erf/flatten,dense"),
             read("conv:4:3:5:same/skip-gelu-attention:4:3:20/pool:4,sign,average,dense:4:3"),
         )

@@ -89,6 +89,38 @@ neither explode nor vanish. The correlation passes unchanged, so the network can
 """,
     )
     yield Step(
+        "Gates, concatenation and dropout",
+        r"""
+Branches with weights of their own are independent. So the mean of their product is the product of
+their means, and side by side each counts by its share $w$ of the units:
+
+$$
+\text{Product: } K' = K_1 K_2 \qquad
+\text{Concat: } K' = w K_1 + (1 - w) K_2
+$$
+
+Dropout at the rate $r$ keeps each unit's mean. Two inputs have independent masks, so their kernel
+stays as it is; an input meets its own mask twice, and its variance is divided by $1 - r$.
+""",
+    )
+    yield Step(
+        "The way back",
+        r"""
+Change a layer's units by small independent amounts. Their mean square $\Theta$ passes through the
+later layers by the rules of the tangent kernel, and what arrives is the squared gradient:
+
+$$
+\text{Dense: } \Theta' = \sigma_\omega^2 \Theta \qquad
+\text{activation: } \Theta' = \mathbb E[\varphi'(u)^2]\, \Theta \qquad
+\text{skip: } \Theta' = \Theta + \Theta_\text{branch}
+$$
+
+In a plain network these factors multiply, and the product vanishes or explodes. A skip connection
+makes each block's factor at least 1. For the tangent kernel itself, each layer with weights also
+adds its weights' rate times $K$, and its biases' rate.
+""",
+    )
+    yield Step(
         "Convolution and pooling",
         r"""
 A filter uses the same weights everywhere, so it compares patches, offset by offset $k$:

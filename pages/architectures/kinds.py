@@ -7,11 +7,14 @@ from nngp_core import ACTIVATIONS
 from nngp_core.layers import (
     Attention,
     AveragePool,
+    Concat,
     Conv,
     Dense,
+    Dropout,
     Flatten,
     GlobalAveragePool,
     LayerNorm,
+    Product,
 )
 from nngp_dashboard.page.controls import Choice, Control, Slider, evenly
 from nngp_dashboard.page.settings import ACTIVATION
@@ -35,6 +38,27 @@ _FILTER = (
     Choice("padding", "padding", "circular", {"circular": "circular", "same": "zeros"}),
 )
 _SHARPNESS = Slider("sharpness", "sharpness", 1.0, evenly(0, 20, 0.25))
+_RATES = tuple(
+    Choice(name, label, "usual", {"usual": "σ²", "0": "frozen", "1": "1", "10": "10"})
+    for name, label in (("weight_rate", "weights' rate"), ("bias_rate", "biases' rate"))
+)
+_INNER = Choice("inner", "φ", "relu", {n: ACTIVATION.options[n] for n in ("relu", "gelu", "erf")})
+
+
+def _with_rates(kind: type[Dense | Conv]) -> Callable[..., Dense | Conv]:
+    def make(**values: Any) -> Dense | Conv:
+        rates = {rate.name: values[rate.name] for rate in _RATES}
+        return kind(**values | {n: None if r == "usual" else float(r) for n, r in rates.items()})
+
+    return make
+
+
+def _gate(inner: str, **scales: float) -> Product:
+    return Product([Dense(**scales), inner], [Dense(**scales)])
+
+
+def _concat(inner: str, **scales: float) -> Concat:
+    return Concat([], [Dense(**scales), inner])
 
 
 def _activation(name: str) -> Kind:
@@ -42,15 +66,18 @@ def _activation(name: str) -> Kind:
 
 
 KINDS = {
-    "dense": Kind("Dense", Dense, _SCALES),
-    "conv": Kind("Conv", Conv, (*_SCALES, *_FILTER)),
+    "dense": Kind("Dense", _with_rates(Dense), (*_SCALES, *_RATES)),
+    "conv": Kind("Conv", _with_rates(Conv), (*_SCALES, *_FILTER, *_RATES)),
     "attention": Kind("Attention", Attention, (*_SCALES, _SHARPNESS)),
+    "gate": Kind("Product", _gate, (*_SCALES, _INNER)),
+    "concat": Kind("Concat", _concat, (*_SCALES, _INNER)),
+    "dropout": Kind("Dropout", Dropout, (Slider("rate", "rate", 0.2, evenly(0, 0.9, 0.05)),)),
     "norm": Kind("LayerNorm", LayerNorm),
     "pool": Kind("AveragePool", AveragePool, (Slider("size", "size", 2, (2, 3, 4)),)),
     "average": Kind("GlobalAveragePool", GlobalAveragePool),
     "flatten": Kind("Flatten", Flatten),
 } | {name: _activation(name) for name in ACTIVATIONS}
 
-WEIGHTED = ("dense", "conv", "attention")
+WEIGHTED = ("dense", "conv", "attention", "gate", "concat")
 #: After one of these, the positions are no longer the input's.
 JOINING = ("pool", "average", "flatten")

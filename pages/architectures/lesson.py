@@ -15,6 +15,8 @@ _STARTS = {
     "normalised": "dense/norm,relu,dense:2:0.3/flatten,dense",
     "convolutional": "conv/relu,conv:1.4/average,dense",
     "transformer": "dense/skip-norm-attention,skip-norm-dense-relu-dense/norm,average,dense",
+    "gated": "dense/skip-norm-gate-dropout-dense/norm,flatten,dense",
+    "concatenated": "dense/concat:1.4/flatten,dense",
 }
 STACK = StackEditor(
     "stack",
@@ -48,10 +50,22 @@ LESSON = Lesson(
             "forgotten which of them it was given. Lines are theory, and dots are real networks.",
         ),
         View(
+            "gradients",
+            "Gradients",
+            "The gradient starts at the output, on the right, and passes back through each block. "
+            "Where it vanishes, those blocks hardly learn. Dots are real networks.",
+        ),
+        View(
             "kernel",
             "Kernel",
             "At infinite width the stack is a Gaussian process. This is its kernel for one input, "
             "turned through 0° to 180°, beside what real networks give.",
+        ),
+        View(
+            "ntk",
+            "Tangent kernel",
+            "The kernel by which the stack learns, for the same inputs. Each layer adds a part to "
+            "it at its own rates. Freeze a layer, and its part is gone.",
         ),
         View(
             "shifts",
@@ -97,6 +111,11 @@ depth show the last layer with weights in each block, and stop at $10^{{-12}}$, 
 takes over. Each real network is measured across its units; the bars are one standard error of the
 mean over networks. They do not include the gap between a finite width and the limit.
 
+Product multiplies two Dense layers of the same input, one of them through $\varphi$: a gate. Concat
+keeps its input and adds to it the units of one more layer, as DenseNet does. Dropout gives each
+input a mask of its own, so it raises only the diagonal of a kernel. A layer's rates change the
+tangent kernel alone. The gradient is $\sum (\partial f / \partial z)^2$, over all values $z$.
+
 A link holds up to {MOST} layers as text, such as `stack=dense/skip-tanh-dense:1:0.3/flatten,dense`:
 the first layers, the block and the last layers, each layer followed by its settings.
 """,
@@ -117,6 +136,7 @@ the first layers, the block and the last layers, each layer followed by its sett
         ),
         Term("pooling", "Taking the mean over positions.", also="GlobalAveragePool|AveragePool"),
         Term("Flatten", "Lays all positions end to end, so that each gets weights of its own."),
+        Term("Dropout", "Sets a random share of the units to 0, and scales up the others."),
         Term("LayerNorm", "Rescales the units at each position to mean 0 and variance 1."),
     ),
 )

@@ -1,12 +1,13 @@
-"""The four pictures. Each shows the visitor's network and, where it has one, its twin."""
+"""The pictures. Each shows the visitor's network and, where it has one, its twin."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 
 from nngp_core.experiments import sample_mean
-from nngp_core.stability import Propagation
+from nngp_core.stability import Backpropagation, Propagation
 from nngp_core.typing import Array
 from nngp_dashboard.figures.primitives import (
     Axis,
@@ -30,21 +31,22 @@ from pages.architectures.stack import Design
 #: Below this, 1 − correlation is lost in rounding.
 FLOOR = 1e-12
 _LEAST_VARIANCE = 1e-30
-_GAP = "1 − correlation"
+_GAP, _GRADIENT = "1 − correlation", "squared gradient"
 _MAP_MARGIN = {"l": 44, "r": 8, "t": 10, "b": 44}
 
-#: Takes a number, or a row of them, from each network of a `Propagation`.
-Quantity = Callable[[Propagation], Array]
+_Signal = TypeVar("_Signal", Propagation, Backpropagation)
+#: Takes a number, or a row of them, from each network.
+Quantity: TypeAlias = Callable[[_Signal], Array]
 
 
 @dataclass(frozen=True)
-class Passage:
+class Passage(Generic[_Signal]):
     """One design's results. A twin, which differs from the visitor's in one way, has a `name`."""
 
     design: Design
-    exact: Propagation
+    exact: _Signal
     name: str = ""
-    real: Propagation | None = None
+    real: _Signal | None = None
     width: int = 0
 
 
@@ -70,7 +72,7 @@ def own_kernels(real: Propagation) -> Array:
     return real.correlation[:, -1] * sd[:, :, None] * sd[:, None]
 
 
-def depth(passages: Sequence[Passage]) -> Picture:
+def depth(passages: Sequence[Passage[Propagation]]) -> Picture:
     """Picture two inputs on their way through the network."""
     figures = [
         _through(passages, variance, _LEAST_VARIANCE, "How large is the signal?", "variance"),
@@ -82,7 +84,17 @@ def depth(passages: Sequence[Passage]) -> Picture:
     ]
 
 
-def tokens(passages: Sequence[Passage]) -> Picture:
+def gradients(passages: Sequence[Passage[Backpropagation]]) -> Picture:
+    """Picture the gradient on its way back through the network."""
+
+    def size(signal: Backpropagation) -> Array:
+        return signal.squared_norm[..., 0]
+
+    curve = _through(passages, size, _LEAST_VARIANCE, "How large is the gradient?", _GRADIENT)
+    return [curve], list(_readings(passages, f"{_GRADIENT} in the first layer", size, 0))
+
+
+def tokens(passages: Sequence[Passage[Propagation]]) -> Picture:
     """Picture the tokens of one input on their way, and at its end."""
     curve = _through(passages, gap, FLOOR, "How different are the tokens?", _GAP, of_tokens=True)
     places = np.arange(1, inputs.LENGTH + 1)
@@ -100,7 +112,7 @@ def tokens(passages: Sequence[Passage]) -> Picture:
     return [curve, *maps], list(_readings(passages, f"mean {_GAP}", gap, -1, FLOOR))
 
 
-def shifts(passages: Sequence[Passage], shift: int) -> Picture:
+def shifts(passages: Sequence[Passage[Propagation]], shift: int) -> Picture:
     """Picture a bump as it moves, and whether the network notices."""
     places, patterns = np.arange(float(inputs.LENGTH)), inputs.patterns()[..., 0]
     shown = figure(
@@ -130,10 +142,9 @@ def shifts(passages: Sequence[Passage], shift: int) -> Picture:
     ]
 
 
-def kernel(exact: Array, real: Propagation | None, width: int) -> Picture:
-    """Picture the kernel, that of one real network, and the mean of several along one row."""
+def kernel(exact: Array, own: Array | None, width: int, symbol: str) -> Picture:
+    """Picture a kernel, that of one real network, and the mean of several along one row."""
     angles, across = np.array(inputs.ANGLES), inputs.ANGLES.index(90)
-    own = None if real is None else own_kernels(real)
     both = exact if own is None else np.stack([exact, own[0]])
     reach = (min(float(both.min()), 0.0), float(both.max()))
 
@@ -141,11 +152,11 @@ def kernel(exact: Array, real: Propagation | None, width: int) -> Picture:
         return axis(title, tickvals=[0, 90, 180], ticksuffix="°")
 
     def square(title: str, z: Array, **more: float) -> Figure:
-        colours = heatmap(angles, angles, z, "k", reach=reach) | more
+        colours = heatmap(angles, angles, z, symbol, reach=reach) | more
         return figure(colours, title=title, x=degrees("x"), y=degrees("x′"), grow=0.7)
 
     cut = [line(angles, exact[0], THEORY, "infinite width")]
-    readings = [Reading("k(0°, 90°)", exact[0, across])]
+    readings = [Reading(f"{symbol}(0°, 90°)", exact[0, across])]
     # The empty map keeps the place of the one that is coming.
     drawn = square(f"One network, width {width}", np.zeros_like(exact), opacity=0)
     if own is not None:
@@ -154,20 +165,20 @@ def kernel(exact: Array, real: Propagation | None, width: int) -> Picture:
         cut.append(points(angles, mean.value, EXPERIMENT, name, error=mean.standard_error))
         readings.append(Reading("measured", mean.value[across], mean.standard_error[across]))
         drawn = square(f"One network, width {width}", own[0])
-    row = figure(*cut, title="The bottom row", x=degrees("x"), y="k(x, 0°)")
+    row = figure(*cut, title="The bottom row", x=degrees("x"), y=f"{symbol}(x, 0°)")
     return [square("Infinite width", exact), drawn, row], readings
 
 
 def _through(
-    passages: Sequence[Passage],
-    quantity: Quantity,
+    passages: Sequence[Passage[_Signal]],
+    quantity: Quantity[_Signal],
     floor: float,
     title: str,
     label: str,
     *,
     of_tokens: bool = False,
 ) -> Figure:
-    def traces(passage: Passage) -> Iterator[Trace]:
+    def traces(passage: Passage[_Signal]) -> Iterator[Trace]:
         rows = passage.design.rows(of_tokens=of_tokens)
         kept = list(rows.values())
         return _traces(passage, list(rows), lambda s: np.maximum(quantity(s)[..., kept], floor))
@@ -180,7 +191,9 @@ def _through(
     return figure(*drawn, title=title, x=x, y=axis(label, log=True))
 
 
-def _traces(passage: Passage, x: Sequence[int] | Array, quantity: Quantity) -> Iterator[Trace]:
+def _traces(
+    passage: Passage[_Signal], x: Sequence[int] | Array, quantity: Quantity[_Signal]
+) -> Iterator[Trace]:
     role = APPROXIMATION if passage.name else THEORY
     # A line through one point would not be seen.
     mode = "lines" if len(x) > 1 else "markers"
@@ -193,7 +206,11 @@ def _traces(passage: Passage, x: Sequence[int] | Array, quantity: Quantity) -> I
 
 
 def _readings(
-    passages: Sequence[Passage], label: str, quantity: Quantity, index: int, floor: float = -np.inf
+    passages: Sequence[Passage[_Signal]],
+    label: str,
+    quantity: Quantity[_Signal],
+    index: int,
+    floor: float = -np.inf,
 ) -> Iterator[Reading]:
     def reading(name: str, value: float, error: float | None = None) -> Reading:
         if value < floor:

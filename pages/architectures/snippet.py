@@ -20,10 +20,15 @@ def snippet(settings: Settings, designs: Sequence[Design], probe: Probe, draw: D
     networks = "\n\n".join(map(_network, names, designs))
     classes = ", ".join(sorted(set(re.findall(r"\b([A-Z]\w+)\(", networks))))
     between = ', between="positions"' if probe.between == "positions" else ""
-    lines = [f"{name}_exact = propagate({name}, x{between})" for name in names]
-    if draw.networks:
-        sizes = f"width={draw.width}, networks={draw.networks}, rng={draw.seed}"
-        lines.append(f"real = propagate_finite(net, x, {sizes}{between})")
+    follow = "backpropagate" if settings.view == "gradients" else "propagate"
+    imports = f"from nngp_core.stability import {follow}, {follow}_finite"
+    sizes = f"width={draw.width}, networks={draw.networks}, rng={draw.seed}"
+    lines = [f"{name}_exact = {follow}({name}, x{between})" for name in names]
+    real = f"real = {follow}_finite(net, x, {sizes}{between})"
+    if settings.view == "ntk":
+        imports, lines = "from nngp_core.training import finite_kernels", ["net_exact = net.ntk(x)"]
+        real = f"real = finite_kernels(net, x, {sizes}).ntk"
+    lines += [real] if draw.networks else []
     for label, number in _numbers(settings).items():
         for name in names:
             lines.append(f'print("{name}: {label}", {number.format(f"{name}_exact")})')
@@ -37,7 +42,7 @@ def snippet(settings: Settings, designs: Sequence[Design], probe: Probe, draw: D
 import numpy as np
 from nngp_core.experiments import sample_mean
 from nngp_core.layers import {classes}
-from nngp_core.stability import propagate, propagate_finite
+{imports}
 
 {networks}
 
@@ -48,7 +53,11 @@ x = {probe.make.__name__}({", ".join(map(repr, probe.arguments))})
 
 
 def _numbers(settings: Settings) -> dict[str, str]:
-    """Return each number as an expression, with {0} for a `Propagation`."""
+    """Return each number as an expression, with {0} for what was computed."""
+    if settings.view == "gradients":
+        return {"squared gradient in the first layer": "{0}.squared_norm[..., 0, 0]"}
+    if settings.view == "ntk":
+        return {"Θ(0°, 90°)": f"{{0}}[..., 0, {ANGLES.index(90)}]"}
     if settings.view == "kernel":
         across = ANGLES.index(90)
         sds = f"np.sqrt({{0}}.variance[..., -1, [0, {across}]]).prod(axis=-1)"

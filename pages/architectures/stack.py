@@ -18,6 +18,8 @@ _CURES = {
     "but gets vectors": "put it before any Flatten or GlobalAveragePool",
     "its shortcut carries the data": "put a Dense or Conv before the skip connection",
     "positions but its shortcut": "move the pooling out of the skip connection",
+    "its branch 1 carries the data": "put a Dense or Conv before it",
+    "Concat has joined": "put a Dense or Conv between them",
     "a filter of size": "make the filter smaller, or pad with zeros",
 }
 
@@ -89,7 +91,7 @@ class Design:
     def network(self) -> Sequential:
         """Return the network, unless it is too long or the theory does not cover it."""
         layers = self.layers
-        activations = sum(layer.kind in ACTIVATIONS for layer in layers)
+        activations = sum(layer.kind in (*ACTIVATIONS, "gate", "concat") for layer in layers)
         for count, what, most in (
             (len(layers), "layers", _MOST_LAYERS),
             (activations, "activations", _MOST_ACTIVATIONS),

@@ -1,8 +1,9 @@
 """What skip connections, normalisation, pooling and attention do to the prior."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from nngp_core import Refusal
 from nngp_dashboard.page.scene import Picture, Scene
@@ -10,14 +11,16 @@ from nngp_dashboard.page.settings import SEED, Settings
 from pages.architectures import scene, signals
 from pages.architectures.lesson import SHIFT, WIDTH, design
 from pages.architectures.scene import Passage
-from pages.architectures.signals import Draw, Probe
+from pages.architectures.signals import Draw
 from pages.architectures.snippet import snippet
 from pages.architectures.stack import Chip, Design
 
 _HEIGHT = 280
 _PROBES = {
     "depth": signals.PAIR,
+    "gradients": signals.ONE,
     "kernel": signals.FAN,
+    "ntk": signals.FAN,
     "shifts": signals.PATTERNS,
     "tokens": signals.TOKENS,
 }
@@ -26,26 +29,34 @@ _TOO_LARGE = "Real networks this large take too long to draw here. Lower the wid
 
 def scenes(settings: Settings) -> Iterator[Scene]:
     """Yield the theory, and then the same with real networks."""
-    own, probe, width = design(settings), _PROBES[settings.view], settings[WIDTH]
-    if settings.view == "tokens" and not own.rows(of_tokens=True):
+    view, own, width = settings.view, design(settings), settings[WIDTH]
+    if view == "tokens" and not own.rows(of_tokens=True):
         raise Refusal("the first layer joins the tokens; put a Dense before it, or remove it")
-    passages = [] if settings.view == "kernel" else _passages(own, probe, settings.view)
+    probe, backward = _PROBES[view], view in ("gradients", "ntk")
+    exact = signals.exact_gradient if view == "gradients" else signals.exact
+    measured = signals.measured_gradient if view == "gradients" else signals.measured
+    passages = [] if probe is signals.FAN else _passages(own, view, lambda d: exact(d, probe))
     designs = [passage.design for passage in passages] or [own]
-    draw = Draw(width, signals.affordable(designs, probe, width), settings[SEED])
+    draw = Draw(width, signals.affordable(designs, probe, width, backward), settings[SEED])
 
     def picture(*, real: bool) -> Picture:
-        if settings.view == "kernel":
-            exact = signals.kernel(own, probe)
-            return scene.kernel(exact, signals.measured(own, probe, draw) if real else None, width)
+        if view == "kernel":
+            kernels = scene.own_kernels(signals.measured(own, probe, draw)) if real else None
+            return scene.kernel(signals.kernel(own, probe), kernels, width, "k")
+        if view == "ntk":
+            kernels = signals.measured_ntk(own, probe, draw) if real else None
+            return scene.kernel(signals.kernel(own, probe, True), kernels, width, "Θ")
         shown = [
-            replace(passage, real=signals.measured(passage.design, probe, draw), width=width)
+            replace(passage, real=measured(passage.design, probe, draw), width=width)
             if real
             else passage
             for passage in passages
         ]
-        if settings.view == "shifts":
+        if view == "shifts":
             return scene.shifts(shown, settings[SHIFT])
-        return scene.depth(shown) if settings.view == "depth" else scene.tokens(shown)
+        if view == "gradients":
+            return scene.gradients(shown)
+        return scene.depth(shown) if view == "depth" else scene.tokens(shown)
 
     note, code = "" if draw.networks else _TOO_LARGE, snippet(settings, designs, probe, draw)
     yield Scene(*picture(real=False), height=_HEIGHT, note=note, snippet=code)
@@ -53,9 +64,9 @@ def scenes(settings: Settings) -> Iterator[Scene]:
         yield Scene(*picture(real=True), height=_HEIGHT, snippet=code)
 
 
-def _passages(own: Design, probe: Probe, view: str) -> list[Passage]:
+def _passages(own: Design, view: str, exact: Callable[[Design], Any]) -> list[Passage[Any]]:
     """Return the visitor's network, and its twin if it has one that the theory covers."""
-    passages = [Passage(own, signals.exact(own, probe))]
+    passages = [Passage(own, exact(own))]
     stack, name = own.stack.without_skips(), "without skips"
     if view == "shifts":
         stack = own.stack.with_other_readout()
@@ -63,5 +74,5 @@ def _passages(own: Design, probe: Probe, view: str) -> list[Passage]:
     if stack != own.stack:
         twin = Design(stack, own.blocks)
         with suppress(Refusal):
-            passages.append(Passage(twin, signals.exact(twin, probe), name))
+            passages.append(Passage(twin, exact(twin), name))
     return passages

@@ -12,7 +12,7 @@ from scipy.interpolate import CubicSpline
 
 from nngp_core import GaussianProcess, Network, progress, scores
 from nngp_core.kernels import Kernel
-from nngp_core.solvers import JitterWarning
+from nngp_core.solvers import Cholesky, JitterWarning
 from nngp_core.typing import Array
 from nngp_dashboard.images.inputs import standardised
 from nngp_dashboard.page.scene import Reading
@@ -86,7 +86,8 @@ def _row(
 
 def _accuracy(kernel: Kernel, noise: float, x: Array, labels: NDArray[np.intp]) -> float:
     prior = GaussianProcess(kernel, noise_variance=noise**2)
-    posterior = prior.condition(x[:TRAINING], np.eye(10)[labels[:TRAINING]] - 0.1)
+    targets = np.eye(10)[labels[:TRAINING]] - 0.1
+    posterior = prior.condition(x[:TRAINING], targets, solver=Cholesky(loose=True))
     guesses = posterior.mean(x[TRAINING:]).argmax(axis=1)
     return 100 * float(np.mean(guesses == labels[TRAINING:]))
 

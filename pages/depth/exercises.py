@@ -5,6 +5,7 @@ from nngp_dashboard.course.exercises import Choose, Find, Predict
 from nngp_dashboard.page.scene import Reading
 from nngp_dashboard.page.settings import Settings
 from pages.depth.lesson import SIGMA_W
+from pages.depth.phases import NEAR_LINE
 
 
 def _chi(settings: Settings) -> Reading:
@@ -44,7 +45,7 @@ EXERCISES = (
         given={"activation": "tanh", "sigma_b": 0.3},
         slider=SIGMA_W,
         measure=_chi,
-        between=(0.985, 1.015),
+        between=NEAR_LINE,
         hint="The slope of tanh is at most 1, so the weights must make up for something. The map's "
         "axes show squares.",
         why="Here differences neither die nor explode, and a signal goes deepest.",

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nngp_core.typing import Array
 from nngp_dashboard.figures import theme
@@ -31,6 +30,8 @@ _HE = (2.0, 0.0)
 _ANGLE = axis("angle between the inputs", (0, 180), dtick=45, ticksuffix="°")
 # A log axis shows nothing beyond e to the ± this power.
 _LOG_REACH = 600.0
+# A squared gradient that changes by more than e to this power, a hundredfold, is called lost.
+_LOG_LARGE = 4.6
 
 
 class Plane(NamedTuple):
@@ -85,14 +86,28 @@ def accuracy_slice(
 def variance_by_layer(exact: Array, real: Array, name: str, limit: float) -> Figure:
     """Picture log variances, (layers,) and (networks, layers), for as long as they fit an axis."""
     layers, shown = np.arange(len(exact)), np.abs(exact) < _LOG_REACH
-    finite = _where(np.exp(np.clip(real, -_LOG_REACH, _LOG_REACH)), np.abs(real) < _LOG_REACH, name)
     return figure(
-        finite,
+        _on_log_axis(real, name),
         line(layers[shown], np.exp(exact[shown]), THEORY, "infinite width"),
         title="Variance " + (f"tends to {limit:.3g}" if limit < np.inf else "grows without bound"),
         x=_layer_axis(layers[-1]),
         y=axis("variance q", log=True),
         shapes=[rule(y=limit)] if 0 < limit < np.inf else [],
+    )
+
+
+def gradient_by_layer(exact: Array, real: Array | None, name: str) -> Figure:
+    """Picture the logs of squared gradients, (layers,) and (networks, layers), likewise."""
+    layers, shown = np.arange(len(exact)), np.abs(exact) < _LOG_REACH
+    verdict = "vanishes" if exact[0] < -_LOG_LARGE else "explodes" if exact[0] > _LOG_LARGE else ""
+    return figure(
+        *([] if real is None else [_on_log_axis(real, name)]),
+        line(layers[shown], np.exp(exact[shown]), THEORY, "infinite width"),
+        title=f"The gradient {verdict or 'survives'} on its way back",
+        x=_layer_axis(layers[-1]),
+        y=axis("squared gradient", log=True),
+        shapes=[rule(y=1)],
+        grow=1.6,
     )
 
 
@@ -169,7 +184,8 @@ def _label(text: str, place: Point) -> dict[str, object]:
     return {"text": text, "x": place[0], "y": place[1], **style}
 
 
-def _where(rows: Array, shown: NDArray[np.bool_], name: str) -> Trace:
-    """Return real networks' curves over the layers, with the pen lifted where not `shown`."""
-    layers = np.where(shown, np.arange(rows.shape[1]), np.nan)
-    return curves(layers, np.where(shown, rows, np.nan), EXPERIMENT, name, opacity=0.5)
+def _on_log_axis(logs: Array, name: str) -> Trace:
+    """Return real networks' curves over the layers, with the pen lifted where no axis reaches."""
+    shown = np.abs(logs) < _LOG_REACH
+    layers = np.where(shown, np.arange(logs.shape[1]), np.nan)
+    return curves(layers, np.exp(np.where(shown, logs, np.nan)), EXPERIMENT, name, opacity=0.5)

@@ -9,6 +9,7 @@ from nngp_core import Network, Refusal, stability
 from nngp_core.experiments import sample_mean
 from nngp_core.typing import Array
 from nngp_dashboard.page.scene import Picture, Reading
+from nngp_dashboard.work import heavy
 from nngp_dashboard.work.cache import cached
 from pages.depth import figures as draw
 from pages.depth import phases
@@ -49,6 +50,27 @@ def by_layer(network: Network, width: int, seed: int) -> Picture:
         ),
         Reading("observed", float(observed.value), float(observed.standard_error)),
     ]
+
+
+@cached(32)
+def gradients(network: Network, width: int, seed: int) -> Picture:
+    """Picture the gradient's size, and read off what a layer multiplies it by on average."""
+    if network.sigma_w == 0:
+        raise Refusal("with no weights no gradient passes back; raise the weight scale")
+    exact = stability.backpropagate(network, INPUTS[:1]).log_squared_norm[:, 0]
+    readings, real = (
+        [Reading("factor a layer: predicted", math.exp(exact[0] / network.depth))],
+        None,
+    )
+    if followed(network) == network:
+        with heavy.job("Backpropagating", NETWORKS * network.depth * (4e-4 + 2e-7 * width)):
+            drawn = stability.backpropagate_finite(network, INPUTS[:1], width, NETWORKS, seed)
+        real = drawn.log_squared_norm[..., 0]
+        factor = sample_mean(np.exp(real[:, 0] / network.depth))
+        readings.append(Reading("observed", float(factor.value), float(factor.standard_error)))
+    else:
+        readings.append(Reading("observed", "too deep for real networks here"))
+    return [draw.gradient_by_layer(exact, real, f"width {width:,}")], readings
 
 
 @cached(32)

@@ -28,6 +28,14 @@ LESSON = Lesson(
             controls=(WIDTH, SEED),
         ),
         View(
+            "gradients",
+            "Gradients",
+            "Read this from right to left. On its way back from the output, the squared gradient "
+            "is multiplied by about $\\chi_1$ in each layer. Off the line it vanishes or explodes, "
+            "and the first layers cannot be trained with the last. " + _GESTURE,
+            controls=(WIDTH, SEED),
+        ),
+        View(
             "flattening",
             "The kernel flattens",
             "A kernel is useful if it tells similar inputs from different ones. Depth wears that "
@@ -77,6 +85,10 @@ LESSON = Lesson(
 Layer 0 comes before the first activation, and layer $L$ is the output. The inputs have mean
 square 1. Where the variance vanishes or grows without bound, $\chi_1$ is the limit as it does so.
 The critical line is left out where $\chi_1$ jumps past 1, as it does for GELU with small biases.
+
+**The gradient** is $\sum (\partial f / \partial z)^2$ over a layer's units $z$, for one input. Its
+factor for a layer differs from $\chi_1$ while the variance is still settling. Real networks scatter
+more with each layer, and most fall a little below their mean, which is the line.
 
 **The digits** are scikit-learn's 8 × 8 images, each scaled to mean 0 and mean square 1. A Gaussian
 process regresses on one-hot labels and picks the largest output. The map interpolates the kernel

@@ -15,6 +15,9 @@ _SMALL: Point = (2.5**2, 1.5**2)
 _LARGE: Point = (SIGMA_W.stops[-1] ** 2, SIGMA_B.stops[-1] ** 2)
 _COLUMNS, _ROWS = 50, 20
 
+#: The values of χ₁ that count as on the critical line: the slider can come no nearer.
+NEAR_LINE = (0.985, 1.015)
+
 _REGIONS = {"unbounded": "exploding", "vanishing": "vanishing"}
 
 
@@ -55,8 +58,9 @@ def readings(network: Network) -> list[Reading]:
     """Return the verdict on a network in words, and the numbers that it rests on."""
     limit = fixed_point(network.activation, network.sigma_w, network.sigma_b)
     critical = critical_variance(network.activation, network.sigma_b)
+    nearly = limit.phase in ("ordered", "chaotic") and NEAR_LINE[0] <= limit.chi_1 <= NEAR_LINE[1]
     return [
-        Reading("phase", _REGIONS.get(limit.phase, limit.phase)),
+        Reading("phase", "nearly critical" if nearly else _REGIONS.get(limit.phase, limit.phase)),
         Reading("χ₁", limit.chi_1),
         Reading("critical σ<sub>ω</sub><sup>2</sup>", critical or "none at this σ<sub>β</sub>"),
         Reading("depth scale ξ<sub>c</sub>", limit.correlation_depth),

@@ -8,10 +8,12 @@ from pages.depth.layers import INPUTS, NETWORKS, followed
 
 
 def layers_snippet(settings: Settings) -> str:
-    """Return Python that prints the numbers of either view that follows the layers."""
+    """Return Python that prints the numbers of any view that follows the layers."""
     if settings.view == "flattening":
         return f"""{_verdict(settings)}
 print("opposite inputs", net.correlation([1.0], [-1.0]).item())"""
+    if settings.view == "gradients":
+        return _gradients(settings)
     last = followed(settings.network).depth
     shorter = "" if last == settings.network.depth else f"\nnet = replace(net, depth={last})"
     return f"""{"from dataclasses import replace" if shorter else ""}
@@ -25,10 +27,27 @@ print("predicted", stability.propagate(net, x).correlation[-1, 0, 2])
 """
 
 
+def _gradients(settings: Settings) -> str:
+    real = f"""
+real = stability.backpropagate_finite(net, x, {settings[WIDTH]}, networks={NETWORKS}, \
+rng={settings[SEED]})
+observed = sample_mean(np.exp(real.log_squared_norm[:, 0, 0] / net.depth))
+{snippets.measured("observed", "observed")}"""
+    return f"""
+import numpy as np
+from nngp_core.experiments import sample_mean{_verdict(settings)}
+x = {INPUTS[:1]}
+exact = stability.backpropagate(net, x)
+print("factor a layer", np.exp(exact.log_squared_norm[0, 0] / net.depth))\
+{real if followed(settings.network) == settings.network else ""}
+"""
+
+
 def digits_snippet(settings: Settings) -> str:
     """Return Python that prints the verdict on the chosen network, and its accuracy."""
     return f"""
 import numpy as np
+from nngp_core.solvers import Cholesky
 from sklearn.datasets import load_digits{_verdict(settings, "GaussianProcess", "scores")}
 x, labels = load_digits(return_X_y=True)
 x = (x - x.mean(axis=1, keepdims=True)) / x.std(axis=1, keepdims=True)
@@ -36,7 +55,8 @@ order = np.random.default_rng({settings[SEED]}).permutation(len(x))
 train, test = order[:{TRAINING}], order[{TRAINING}:{TRAINING + TESTING}]
 
 gp = GaussianProcess(net.kernel, noise_variance={settings[NOISE]}**2)
-outputs = gp.condition(x[train], np.eye(10)[labels[train]] - 0.1).mean(x[test])
+solver = Cholesky(loose=True)  # Far from the critical line the kernel is singular.
+outputs = gp.condition(x[train], np.eye(10)[labels[train]] - 0.1, solver=solver).mean(x[test])
 share, error = scores.accuracy(outputs.argmax(axis=1) == labels[test])
 print("accuracy in percent", round(100 * share, 1), "±", 100 * error)
 """

@@ -25,6 +25,8 @@ def scenes(settings: Settings) -> Iterator[Scene]:
     yield Scene([diagram], verdict, height=350)
     if settings.view == "layers":
         figures, readings = layers.by_layer(network, settings[WIDTH], settings[SEED])
+    elif settings.view == "gradients":
+        figures, readings = layers.gradients(network, settings[WIDTH], settings[SEED])
     else:
         figures, readings = layers.flattening(network)
     snippet = layers_snippet(settings)

@@ -103,6 +103,7 @@ def sampled(problem: Problem, width: int, grid: Array) -> Real | None:
                     signal_variance=problem.signal**2,
                     runs=problem.runs,
                     max_seconds=LONGEST_SECONDS,
+                    loose=True,
                 )
         except Refusal:
             return None

@@ -52,7 +52,8 @@ for moments in ["exact", "linearised"]:
 def _sampling(settings: Settings, problem: Problem, data: str) -> str:
     return f"""width = {settings[WIDTH]}
 real = finite_posterior(
-    net, {data}, noise**2, width, rng={problem.seed}, signal_variance=signal**2, runs={problem.runs}
+    net, {data}, noise**2, width, rng={problem.seed},
+    signal_variance=signal**2, runs={problem.runs}, loose=True,
 )
 at = real.predict(grid)"""
 

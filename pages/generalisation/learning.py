@@ -9,7 +9,7 @@ import numpy as np
 
 from nngp_core import GaussianProcess
 from nngp_core.kernels import Kernel
-from nngp_core.solvers import JitterWarning
+from nngp_core.solvers import Cholesky, JitterWarning
 from nngp_core.spectrum import (
     LearningCurve,
     SampledLearningCurve,
@@ -94,7 +94,8 @@ def fit_figure(task: Task, n: int) -> Figure:
     angles, noise = rng.uniform(0, math.tau, _MOST)[:n], rng.normal(0, task.noise, _MOST)[:n]
     y = _wave(task.amplitudes, angles) + noise
     with heavy.job("Fitting", 1e-6 * n * n):
-        fit = GaussianProcess(task.kernel, task.noise**2).condition(circle(angles), y)
+        prior = GaussianProcess(task.kernel, task.noise**2)
+        fit = prior.condition(circle(angles), y, solver=Cholesky(loose=True))
         mean = fit.mean(circle(grid))
     average = _wave(predicted(task).amplitudes[task.sizes.index(n)], grid)
     name = f"this fit, with jitter {fit.jitter:.1g}" if fit.jitter else "this fit"

@@ -5,7 +5,7 @@ import warnings
 from typing import NamedTuple
 
 from nngp_core import ConvNetwork, GaussianProcess, Network, Posterior, progress
-from nngp_core.solvers import JitterWarning
+from nngp_core.solvers import Cholesky, JitterWarning
 from nngp_core.training import train_adam
 from nngp_core.typing import Array
 from nngp_dashboard.images import inputs
@@ -82,7 +82,7 @@ def under_shifts(network: Network | ConvNetwork, images: ImageSet, size: int) ->
     with heavy.job(f"The {kind} kernel", pairs * network.depth * _SECONDS_A_PAIR):
         with progress.part(0.0, 0.1):
             x = inputs.framed(images.train.images[:size]).reshape(size, *shape)
-            posterior = GaussianProcess(network.kernel, NOISE_VARIANCE).condition(x, y)
+            posterior = _conditioned(network, x, y)
         with progress.part(0.1, 1.0):
             for shift in progress.steps(inputs.SHIFTS):
                 x_test = inputs.framed(images.test.images[:SHIFTED_TESTS], shift)
@@ -96,7 +96,12 @@ def _seconds(network: Network, images: ImageSet, size: int) -> float:
 
 def _posterior(network: Network, images: ImageSet, size: int) -> Posterior:
     with progress.part(0.0, 0.3):
-        return GaussianProcess(network.kernel, NOISE_VARIANCE).condition(*_examples(images, size))
+        return _conditioned(network, *_examples(images, size))
+
+
+def _conditioned(network: Network | ConvNetwork, x: Array, y: Array) -> Posterior:
+    prior = GaussianProcess(network.kernel, NOISE_VARIANCE)
+    return prior.condition(x, y, solver=Cholesky(loose=True))
 
 
 def _examples(images: ImageSet, size: int) -> tuple[Array, Array]:

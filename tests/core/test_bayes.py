@@ -5,7 +5,7 @@ import pytest
 from scipy.special import logsumexp, softmax
 
 from nngp_core import ConvNetwork, GaussianProcess, Network, Refusal, progress
-from nngp_core.bayes import DisagreementWarning, finite_posterior
+from nngp_core.bayes import DisagreementWarning, finite_posterior, sampling
 from nngp_core.bayes.model import Model
 from nngp_core.bayes.unit_moves import replace_units
 
@@ -111,6 +111,16 @@ def test_runs_that_disagree_say_so():
     with pytest.warns(DisagreementWarning, match="raise sweeps or particles"):
         post = finite_posterior(Network(), x, np.sin(3 * x), 1e-3, 6, 0, runs=8, particles=2)
     assert not post.runs_agree
+
+
+def test_by_default_runs_that_disagree_are_repeated_and_in_the_end_refused(monkeypatch):
+    x, hard = np.linspace(-2, 2, 12), {"noise_variance": 3e-3, "width": 4, "rng": 0, "runs": 8}
+    with pytest.warns(DisagreementWarning):
+        finite_posterior(Network(), x, np.sin(3 * x), **hard, loose=True)
+    assert finite_posterior(Network(), x, np.sin(3 * x), **hard).runs_agree
+    monkeypatch.setattr(sampling, "_MORE_SWEEPS", [1])
+    with pytest.raises(Refusal, match=r"the runs disagree.*loose=True"):
+        finite_posterior(Network(), x, np.sin(3 * x), **hard)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import math
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import multivariate_normal
 from sklearn.gaussian_process.kernels import Matern
 
-from nngp_core import GaussianProcess, Network
+from nngp_core import GaussianProcess, Network, Refusal
 from nngp_core.kernels import RBF
 from nngp_core.solvers import Cholesky, ConjugateGradients, JitterWarning
 
@@ -199,10 +200,11 @@ def test_a_tiny_kernel_interpolates_and_one_that_underflows_is_warned_of(solver)
 
 
 def test_inputs_that_float64_cannot_tell_apart_are_warned_of(solver):
+    prior, x, y = GaussianProcess(Network(2).kernel, 1e-4), 1e6 + np.array([0, 0.5, 1]), [0, 1, 0]
+    with pytest.raises(Refusal, match="centre and scale x"):
+        prior.condition(x, y, solver=solver)
     with pytest.warns(JitterWarning, match="centre and scale x"):
-        GaussianProcess(Network(2).kernel, 1e-4).condition(
-            1e6 + np.array([0, 0.5, 1]), [0, 1, 0], solver=solver
-        )
+        assert prior.condition(x, y, solver=replace(solver, loose=True)).jitter > 0
 
 
 def test_distinct_inputs_without_noise_are_interpolated_without_jitter():

@@ -52,6 +52,23 @@ def test_real_networks_have_the_kernel_within_four_standard_errors(family):
     assert (abs(mean.value - signals.kernel(design, signals.PAIR)) < 4 * mean.standard_error).all()
 
 
+def test_skip_connections_keep_the_gradient_that_a_plain_network_loses():
+    plain, residual = (
+        signals.exact_gradient(Design(STACK.starts[name], 32), signals.ONE).squared_norm[:, 0]
+        for name in ("plain", "residual")
+    )
+    assert plain[0] < 1e-4 * plain[32]
+    assert residual[0] > residual[32]
+
+
+def test_a_frozen_layer_leaves_the_tangent_kernel_and_not_the_kernel():
+    usual, frozen = (Design(read(f"dense:1:0.5{r}/relu/flatten,dense"), 1) for r in ("", ":0:0"))
+    kernel = signals.kernel(usual, signals.FAN)
+    assert signals.kernel(frozen, signals.FAN) == pytest.approx(kernel)
+    assert signals.kernel(frozen, signals.FAN, True) == pytest.approx(kernel)
+    assert signals.kernel(usual, signals.FAN, True)[0, 0] > 1.9 * kernel[0, 0]
+
+
 def test_a_link_means_these_layers_for_good():
     stack = read("conv:1.5:0.1:5:same/skip-relu-attention:2:0:4/average, Dense")
     block = Residual("relu", Attention(sigma_w=2, sigma_b=0, sharpness=4))
@@ -85,6 +102,7 @@ def test_a_mistyped_stack_is_named_as_such(text):
         ("dense//flatten,conv", 1, "“Last”, layer 2 .*vectors; put it before any Flatten"),
         ("skip-dense//", 1, "“First”, layer 1 .*before the skip connection$"),
         ("dense/skip-pool-dense/", 1, "“Block”, layer 1 .*move the pooling"),
+        ("dense/gate:4/flatten,dense", 32, "explodes past any number"),
         ("dense/pool:4,conv/", 1, "pad with zeros$"),
         ("dense/" + ",".join(["dense"] * 8) + "/", 32, "257 layers"),
         ("dense/" + ",".join(["tanh,dense"] * 3) + "/", 32, "96 activations"),
