@@ -16,7 +16,7 @@ _STARTS = {
     "convolutional": "conv/relu,conv:1.4/average,dense",
     "transformer": "dense/skip-norm-attention,skip-norm-dense-relu-dense/norm,average,dense",
     "gated": "dense/skip-norm-gate-dropout-dense/norm,flatten,dense",
-    "concatenated": "dense/concat:1.4/flatten,dense",
+    "concatenated": "dense/concat:1.6/flatten,dense",
 }
 STACK = StackEditor(
     "stack",

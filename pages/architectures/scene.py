@@ -156,7 +156,8 @@ def kernel(exact: Array, own: Array | None, width: int, symbol: str) -> Picture:
         return figure(colours, title=title, x=degrees("x"), y=degrees("x′"), grow=0.7)
 
     cut = [line(angles, exact[0], THEORY, "infinite width")]
-    readings = [Reading(f"{symbol}(0°, 90°)", exact[0, across])]
+    rounding = abs(exact[0, across]) < FLOOR * exact[0, 0]
+    readings = [Reading(f"{symbol}(0°, 90°)", 0.0 if rounding else exact[0, across])]
     # The empty map keeps the place of the one that is coming.
     drawn = square(f"One network, width {width}", np.zeros_like(exact), opacity=0)
     if own is not None:

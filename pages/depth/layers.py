@@ -59,7 +59,7 @@ def gradients(network: Network, width: int, seed: int) -> Picture:
         raise Refusal("with no weights no gradient passes back; raise the weight scale")
     exact = stability.backpropagate(network, INPUTS[:1]).log_squared_norm[:, 0]
     readings, real = (
-        [Reading("factor a layer: predicted", math.exp(exact[0] / network.depth))],
+        [Reading("mean factor per layer: predicted", math.exp(exact[0] / network.depth))],
         None,
     )
     if followed(network) == network:

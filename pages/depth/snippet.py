@@ -38,7 +38,7 @@ import numpy as np
 from nngp_core.experiments import sample_mean{_verdict(settings)}
 x = {INPUTS[:1]}
 exact = stability.backpropagate(net, x)
-print("factor a layer", np.exp(exact.log_squared_norm[0, 0] / net.depth))\
+print("mean factor per layer", np.exp(exact.log_squared_norm[0, 0] / net.depth))\
 {real if followed(settings.network) == settings.network else ""}
 """
 

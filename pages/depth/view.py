@@ -27,6 +27,7 @@ def scenes(settings: Settings) -> Iterator[Scene]:
         figures, readings = layers.by_layer(network, settings[WIDTH], settings[SEED])
     elif settings.view == "gradients":
         figures, readings = layers.gradients(network, settings[WIDTH], settings[SEED])
+        verdict = verdict[:2]  # The phase and χ₁.
     else:
         figures, readings = layers.flattening(network)
     snippet = layers_snippet(settings)
