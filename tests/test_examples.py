@@ -4,6 +4,7 @@ import runpy
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -27,3 +28,8 @@ def test_training_moves_wider_networks_less_by_the_predicted_powers(tmp_path):
     slopes = run("linearisation", tmp_path, widths=(32, 64, 128, 256), networks=8, time=5.0)
     np.testing.assert_allclose(slopes[:3], [-0.5, -1, -0.5], atol=0.15)
     assert slopes[3:].max() < -0.5
+
+
+def test_pytorch_modules_are_within_their_standard_errors_of_their_twins(tmp_path):
+    pytest.importorskip("torch")
+    assert run("pytorch_twin", tmp_path, width=64, networks=24).max() < 4

@@ -4,6 +4,7 @@ import doctest
 import importlib
 import pkgutil
 import re
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,8 @@ def python_blocks(page):
 @pytest.mark.parametrize("page", [*filter(python_blocks, MANUAL)], ids=lambda page: page.name)
 def test_examples_run_and_print_what_they_say(page, tmp_path, monkeypatch, capsys):
     """The blocks of a page share their variables. A comment after `print(…)` is its output."""
+    if any(re.search(r"\btorch\b", block) for block in python_blocks(page)):
+        pytest.importorskip("torch")
     monkeypatch.chdir(tmp_path)
     variables = {"__name__": "__main__"}
     for block in python_blocks(page):
@@ -43,6 +46,7 @@ def test_links_between_pages_resolve(page):
 
 def test_docstring_examples():
     names = [module.name for module in pkgutil.walk_packages(nngp_core.__path__, "nngp_core.")]
+    names = [name for name in names if find_spec("torch") or "nngp_core.torch." not in name]
     results = [doctest.testmod(importlib.import_module(name)) for name in names]
     assert sum(result.attempted for result in results) > 0
     assert sum(result.failed for result in results) == 0

@@ -4,6 +4,7 @@ import dataclasses
 import importlib
 import inspect
 import pkgutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import typer
@@ -18,6 +19,7 @@ from nngp_dashboard.page.controls import Choice
 from pages import PAGES
 
 LISTED = Path(__file__).with_name("public_names.txt")
+NEEDS_TORCH = () if find_spec("torch") else ("nngp_core.torch.from_torch",)
 # Other classes are results, which callers read but never construct.
 CONSTRUCTED = {
     *("ConvNetwork", "Network", "PiecewiseLinear", "SmoothActivation"),
@@ -57,7 +59,9 @@ def library():
     for path in ["nngp_core", "nngp_tables", *(path for path in found if "._" not in path)]:
         module = importlib.import_module(path)
         for export in module.__all__:
-            name, value = f"{path}.{export}", getattr(module, export)
+            if (name := f"{path}.{export}") in NEEDS_TORCH:
+                continue
+            value = getattr(module, export)
             if inspect.isclass(value):
                 yield from members(name, value)
             else:
@@ -101,5 +105,6 @@ def public():
 
 def test_nothing_is_lost_and_nothing_is_public_by_accident():
     listed, found = set(LISTED.read_text("utf-8").splitlines()), public()
+    listed = {name for name in listed if not name.startswith(NEEDS_TORCH)}
     assert listed - found == set(), "released names must keep working"
     assert found - listed == set(), f"if these are meant to be public, add them to {LISTED.name}"
