@@ -13,6 +13,7 @@ from nngp_core.spectrum import (
     random_feature_curve,
     sampled_random_feature_curve,
 )
+from nngp_core.typing import Array
 from nngp_dashboard.page.settings import SIGMA_B, SIGMA_W, Settings
 from nngp_dashboard.work import heavy
 from nngp_dashboard.work.cache import cached
@@ -73,6 +74,17 @@ class Task:
         """Return what the core's two functions take."""
         learnt = self.network, self.dimensions, self.amplitudes
         return *learnt, self.widths, self.sizes, self.ridge, self.noise_variance
+
+
+def estimate(curve: FeatureCurve, quantity: str) -> tuple[Array, Array]:
+    """Return one of a curve's fields, or the "size" of its weights, and any standard error."""
+    name = "squared_weights" if quantity == "size" else quantity
+    value = getattr(curve, name).ravel()
+    sampled = curve.standard_error if isinstance(curve, SampledFeatureCurve) else None
+    error = getattr(sampled, name).ravel() if sampled else np.zeros_like(value)
+    if quantity == "size":
+        return np.sqrt(value), error / (2 * np.sqrt(value) + 1e-300)
+    return value, error
 
 
 def _about(peak: int, low: int, high: int) -> tuple[tuple[int, ...], tuple[int, ...]]:

@@ -75,18 +75,18 @@ $$
 Noise has a part along every eigenvector, and a term is largest where $\mu_j = \delta$. A random
 matrix that is much wider than tall, or much taller than wide, has no small $\mu_j$ but exact
 zeros, which add nothing. A square one has some very small ones. Where $\Phi$ is square,
-$\|\theta\|^2 = @peak$; at infinite width it is $@limit$. Large weights cancel on the examples, but
+$\|\theta\| = @peak$; at infinite width it is $@limit$. Large weights cancel on the examples, but
 not between them.
 """,
-        peak=peak.squared_weights.item(),
-        limit=limit.squared_weights.item(),
+        peak=peak.squared_weights.item() ** 0.5,
+        limit=limit.squared_weights.item() ** 0.5,
     )
     yield Step(
         "Predict the error from the kernel's eigenvalues",
         r"""
-As on the last page, an eigenfunction of the kernel with the eigenvalue $\lambda$ is learnt to a
-share $L$. The examples are a budget, which all shares and the ridge must divide. The units are a
-second budget: having only $D$ shrinks every eigenvalue by a factor $s$.
+As in [What is learnt first](generalisation), an eigenfunction of the kernel with the eigenvalue
+$\lambda$ is learnt to a share $L$. The examples are a budget, which all shares and the ridge must
+divide. The units are a second: having only $D$ shrinks every eigenvalue by a factor $s$.
 
 $$
 L = \frac{s \lambda}{s \lambda + \kappa}, \qquad

@@ -19,7 +19,7 @@ from nngp_dashboard.figures.primitives import (
     rule,
 )
 from nngp_dashboard.figures.theme import APPROXIMATION, DATA, EXPERIMENT, GUIDE, THEORY
-from pages.double_descent.curves import MOST_EXAMPLES, WIDEST, Task, predicted
+from pages.double_descent.curves import MOST_EXAMPLES, WIDEST, Task, estimate, predicted
 from pages.double_descent.lesson import FIXED_WIDTH
 
 _LIMIT = replace(THEORY, dash="dash")
@@ -77,8 +77,8 @@ def training_errors(sweep: Sweep) -> Figure:
 
 def weights(sweep: Sweep) -> Figure:
     """Picture the size of the last layer."""
-    y = _log_axis("sum of squared weights")
-    return _along(sweep, _both(sweep, "squared_weights"), "So the weights grow", y)
+    y = _log_axis("size of the weights ‖θ‖")
+    return _along(sweep, _both(sweep, "size"), "The last layer's weights", y)
 
 
 def eigenvalues(sweep: Sweep) -> Figure:
@@ -109,10 +109,10 @@ def error_map(task: Task) -> Figure:
 
 
 def _both(sweep: Sweep, quantity: str) -> list[Trace]:
-    theory = _flat(getattr(predicted(sweep.drawn), quantity))
+    theory = _flat(estimate(predicted(sweep.drawn), quantity)[0])
     traces = [line(sweep.places(sweep.drawn), theory, THEORY, "predicted")]
     if sweep.real:
-        mean, error = (_flat(getattr(c, quantity)) for c in (sweep.real, sweep.real.standard_error))
+        mean, error = map(_flat, estimate(sweep.real, quantity))
         x = sweep.places(sweep.marked)
         traces.append(points(x, mean, EXPERIMENT, "real networks", size=9, error=error))
     return traces

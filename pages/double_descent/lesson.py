@@ -78,7 +78,7 @@ LESSON = Lesson(
         ),
         _card(
             "More data can hurt",
-            "Eighty units do far better with 40 examples than with twice as many.",
+            "This network does far better with 40 examples than with twice as many.",
             view="examples",
             width=79,
             examples=79,

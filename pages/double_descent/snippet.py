@@ -6,17 +6,22 @@ from pages.double_descent import curves
 from pages.double_descent.curves import Task
 from pages.double_descent.lesson import NOISE
 
+_ERRORS = """print("predicted", theory.test_error[0, 0])
+print("measured", real.test_error[0, 0], "±", real.standard_error.test_error[0, 0])
+print("NNGP", random_feature_curve(widths=[math.inf], **task).test_error[0, 0])
+"""
+_WEIGHTS = """print("predicted", math.sqrt(theory.squared_weights[0, 0]))
+size = math.sqrt(real.squared_weights[0, 0])
+print("measured", size, "±", real.standard_error.squared_weights[0, 0] / (2 * size or 1))
+print("smallest eigenvalue", real.smallest_eigenvalue[0, 0])
+"""
+
 
 def snippet(settings: Settings, task: Task) -> str:
     """Return Python that prints the numbers at the chosen width and number of examples."""
     net, why = task.network, settings.view == "why"
-    quantity = "squared_weights" if why else "test_error"
-    last = (
-        'print("smallest eigenvalue", real.smallest_eigenvalue[0, 0])'
-        if why
-        else 'print("NNGP", random_feature_curve(widths=[math.inf], **task).test_error[0, 0])'
-    )
-    return f"""{"" if why else "import math"}
+    return f"""
+import math
 {snippets.imports(settings, "Network")}
 from nngp_core.spectrum import random_feature_curve, sampled_random_feature_curve
 
@@ -33,7 +38,4 @@ theory = random_feature_curve(widths={list(task.widths)}, **task)
 real = sampled_random_feature_curve(widths={list(task.widths)}, trials={curves.TRIALS[-1]}, \
 rng={settings[SEED]}, **task)
 
-print("predicted", theory.{quantity}[0, 0])
-print("measured", real.{quantity}[0, 0], "±", real.standard_error.{quantity}[0, 0])
-{last}
-"""
+{_WEIGHTS if why else _ERRORS}"""

@@ -9,7 +9,7 @@ from nngp_dashboard.page.gestures import picking
 from nngp_dashboard.page.scene import Reading, Scene
 from nngp_dashboard.page.settings import SEED, Settings
 from pages.double_descent import curves, figures
-from pages.double_descent.curves import Task, measured, predicted
+from pages.double_descent.curves import Task, estimate, measured, predicted
 from pages.double_descent.figures import Sweep
 from pages.double_descent.lesson import EXAMPLES, FIXED_WIDTH, WIDTH
 from pages.double_descent.snippet import snippet
@@ -45,12 +45,12 @@ def _figures(view: str, sweep: Sweep) -> list[Figure]:
 
 def _readings(view: str, task: Task, real: SampledFeatureCurve | None) -> list[Reading]:
     name, quantity = (
-        ("squared weights", "squared_weights") if view == "why" else ("test error", "test_error")
+        ("size of the weights", "size") if view == "why" else ("test error", "test_error")
     )
     where = f"{name} at D = {task.widths[0]:,}, n = {task.sizes[0]}: predicted"
-    found = [Reading(where, getattr(predicted(task), quantity).item())]
+    found = [Reading(where, estimate(predicted(task), quantity)[0].item())]
     if real:
-        mean, error = (getattr(curve, quantity).item() for curve in (real, real.standard_error))
+        mean, error = (values.item() for values in estimate(real, quantity))
         found.append(Reading("measured", mean, error))
     if view != "why":
         found.append(Reading("NNGP", predicted(task.infinite).test_error.item()))

@@ -44,15 +44,15 @@ def steps(settings: Settings) -> Iterator[Step]:
     yield Step(
         "Put a factor in front of the output",
         r"""
-Let $F$ be the network of the last page, with one hidden layer of $D = @width$ units, and $F_0$ the
-function that it starts as. Predict with
+Let $F$ be the network of [Training](training), with one hidden layer of $D = @width$ units, and
+$F_0$ the function that it starts as. Predict with
 
 $$
 f = \frac{F - F_0}{\gamma_0 \sqrt D}, \qquad \text{and train at the learning rate } \gamma_0^2 D
 $$
 
 The factor enters the tangent kernel twice, and the learning rate cancels it. So at first $f$ moves
-just as on the last page, whatever the richness $\gamma_0 = @richness$.
+just as it does there, whatever the richness $\gamma_0 = @richness$.
 """,
     )
     yield Step(
@@ -60,7 +60,7 @@ just as on the last page, whatever the richness $\gamma_0 = @richness$.
         r"""
 To change $F$ by 1, each unit had to move by about $1 / \sqrt D$, which vanishes in a wide network.
 To change $f$ by 1, $F$ must change by $\gamma_0 \sqrt D$, so each unit moves by about $\gamma_0$ at
-any width. The last page's scaling is the case $\gamma_0 = 1 / \sqrt D$, here $@lazy$: a network
+any width. Lazy training's scaling is the case $\gamma_0 = 1 / \sqrt D$, here $@lazy$: a network
 that grows lazier as it grows wider.
 """,
         lazy=settings[WIDTH] ** -0.5,

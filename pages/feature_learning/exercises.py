@@ -59,7 +59,7 @@ EXERCISES = (
             "same": "as far",
         },
         outcome=_wider,
-        hint="On the last page it was a quarter. Look for the width in step 3 of the derivation.",
+        hint="In a lazy network it is a quarter. Look for the width in step 3 of the derivation.",
         why="The output is divided by √D just so that width no longer makes the network lazy.",
         right="same",
         wrong="quarter",

@@ -1,6 +1,6 @@
 """The function, the loss, the units and the kernel of a network on a line."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -28,10 +28,11 @@ from pages.feature_learning.measures import own_kernel
 
 _INPUT = axis("input x", (GRID[0], GRID[-1]))
 _KINK = axis("kink, at the input x", (GRID[0], GRID[-1]))
-_EXAMPLE = replace(DATA, dash="dot")
 _EDGES = np.linspace(-3.1, 3.1, 32)
 # Sobol's first points are spread evenly by themselves, so each set's first few stand for it.
 _DOTS = 512
+# The limit's line is broad, to show on both sides of those that lie on it.
+_UNDER = 9
 # The loss axis spans this factor.
 _LOSS_RANGE = 1e5
 
@@ -70,8 +71,8 @@ def functions(now: Moment) -> Figure:
     )
     reach = 2.25 if np.abs(task.y).max() <= 1.5 else 3.5
     return figure(
+        line(GRID, now.limit.outputs[now.row], THEORY, "mean field", width=_UNDER),
         line(GRID, lazy(task)[0][now.row], TANGENT, "NTK"),
-        line(GRID, now.limit.outputs[now.row], THEORY, "mean field", width=5),
         *real,
         observed(task.x, task.y),
         title=f"After training for {now.when}" if now.time else "Before training",
@@ -90,8 +91,8 @@ def losses(now: Moment) -> Figure:
         return np.maximum(loss[1:], top / _LOSS_RANGE**2)
 
     traces = [
+        line(times, shown(now.limit.loss), THEORY, "mean field", width=_UNDER),
         line(times, shown(lazy(now.task)[1]), TANGENT, "NTK"),
-        line(times, shown(now.limit.loss), THEORY, "mean field", width=5),
     ]
     if now.real:
         traces.append(
@@ -100,7 +101,7 @@ def losses(now: Moment) -> Figure:
     return figure(
         *traces,
         title="Training loss",
-        x=axis("time t", (0.06, 400), log=True, tickvals=[0.1, 1, 10, 100]),
+        x=axis("time t", (0.06, 420), log=True, tickvals=[0.1, 1, 10, 100]),
         y=axis("½ mean squared error", (top / _LOSS_RANGE, top), log=True, exponentformat="power"),
         shapes=[rule(x=place_on_axis(now.time), role=DATA)],
     )
@@ -127,11 +128,11 @@ def particles(now: Moment) -> Figure:
     return figure(
         points(*dots(0), GUIDE, "at the start", size=6, opacity=0.7),
         points(*dots(now.row), THEORY, f"at {now.when}", size=6, opacity=0.75),
-        _examples(now.task.x),
+        _examples(now.task.x, usual / 30),
         title="Units of the infinite network",
         x=_KINK,
         y=strength,
-        shapes=[rule(x=x, role=_EXAMPLE) for x in now.task.x],
+        shapes=_rules(now.task.x),
     )
 
 
@@ -150,10 +151,11 @@ def kink_shares(now: Moment) -> Figure:
         traces.append(points(x, mean.value, EXPERIMENT, name, size=8, error=mean.standard_error))
     return figure(
         *traces,
+        unlisted(_examples(now.task.x, 0.0)),
         title="Where their strength lies",
         x=_KINK,
         y=axis("share of all strength", rangemode="tozero"),
-        shapes=[rule(x=x, role=_EXAMPLE) for x in now.task.x],
+        shapes=_rules(now.task.x),
     )
 
 
@@ -189,8 +191,12 @@ def kernels(now: Moment) -> list[Figure]:
     ]
 
 
-def _examples(x: Array) -> Trace:
-    return line([x[0]] * 2, [1, 1], _EXAMPLE, "examples", width=2)
+def _examples(x: Array, height: float) -> Trace:
+    return points(x, np.full(len(x), height), DATA, "examples", size=12, cliponaxis=False)
+
+
+def _rules(x: Array) -> list[Trace]:
+    return [rule(x=place) | {"layer": "below"} for place in x]
 
 
 def _kinks(units: Units) -> tuple[Array, Array]:

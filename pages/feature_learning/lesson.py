@@ -10,12 +10,12 @@ from nngp_dashboard.page.terms import Term
 
 EXAMPLES = ((-1.6, -0.7), (-1.0, 0.8), (0.6, -0.3), (1.4, 0.6))
 
-RICHNESS = Slider("richness", "Richness γ₀", 5.0, by_ratio(0.001, 10, 10))
-TIME = Slider("time", "Training time t", 300.0, (0.0, *by_ratio(0.1, 300, 10)))
+RICHNESS = Slider("richness", "Richness γ₀", 2.0, by_ratio(0.001, 10, 10))
+TIME = Slider("time", "Training time t", 320.0, (0.0, *by_ratio(0.1, 1000, 10))).up_to(320.0)
 POINTS = Points("points", "Training data", None, fewest=1, most=8, bound=3.0)
 SIGMA_W = replace(shared.SIGMA_W, default=1.5)
 SIGMA_B = replace(shared.SIGMA_B, default=1.0)
-WIDTH = replace(shared.WIDTH.up_to(2048), default=256)
+WIDTH = replace(shared.WIDTH.up_to(2048), default=128)
 TARGET = Choice(
     "target", "Target depends on", "one", {"one": "one input of 20", "all": "all 20 alike"}
 )
@@ -37,7 +37,7 @@ LESSON = Lesson(
         View(
             "function",
             "The function",
-            "On the last page, wide networks were lazy. Scale the output down and the learning "
+            "So far, wide networks were lazy. Scale the output down and the learning "
             "rate up, and their units must move, at any width. **Drag the richness:** wide real "
             "networks stay with the mean-field limit, which meets the NTK's at the lazy end.",
             controls=_ON_A_LINE,
@@ -140,6 +140,8 @@ LESSON = Lesson(
         Term("test error", "The mean of (prediction − target)² on new inputs."),
     ),
     notes=r"""
+Click in the plot of the function to add or remove a point, or drag one.
+
 The limit is computed from 4,096 particles, after a first sketch from 512; its ± is its own estimate
 of its error. Four real networks are trained beside it. Every network here has its first function
 subtracted, so all start at 0 and there is no band, unlike on [Training](training).

@@ -16,8 +16,8 @@ from nngp_dashboard.work.cache import cached
 from pages.feature_learning.lesson import EXAMPLES, POINTS, RICHNESS, SIGMA_B, SIGMA_W, TIME
 
 GRID = np.linspace(-3, 3, 61)
-#: Numbers are read off at this place of the grid, which is x = −0.5.
-READ_AT = 25
+#: Numbers are read off at this place of the grid, which is x = −2.
+READ_AT = 10
 #: A sketch of the limit, and the one that stays.
 PARTICLES = (512, 4096)
 NETWORKS = 4

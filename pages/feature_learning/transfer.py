@@ -102,7 +102,7 @@ def _figure(kind: Kind, losses: Losses, power: int) -> Figure:
 def _readings(losses: Losses, power: int) -> list[Reading]:
     width, runs = max(losses.items())
     best = (POWERS[found.mean(axis=0).argmin()] for found in losses.values())
-    here, label = runs[:, RATE.stops.index(power)], f"width {width} at {_rate(power)}: loss"
+    here, label = runs[:, RATE.stops.index(power)], f"loss at width {width}"
     if diverged := np.isinf(here).sum():
         loss = Reading(label, f"diverged in {diverged} of {len(here)} runs")
     elif len(here) > 1:
@@ -110,7 +110,7 @@ def _readings(losses: Losses, power: int) -> list[Reading]:
         loss = Reading(label, float(mean.value), float(mean.standard_error))
     else:
         loss = Reading(label, here[0])
-    return [Reading("best rates", ", ".join(map(_rate, best))), loss]
+    return [Reading("best", ", ".join(map(_rate, best))), loss]
 
 
 def _rate(power: int) -> str:

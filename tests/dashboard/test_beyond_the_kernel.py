@@ -47,7 +47,7 @@ def gaps(scene):
 
 def test_real_networks_follow_the_limit_which_meets_the_ntk_only_when_lazy():
     first, *_, last = scenes("feature-learning")
-    assert [trace["name"] for trace in first.figures[0]["data"]] == ["NTK", "mean field", "data"]
+    assert [trace["name"] for trace in first.figures[0]["data"]] == ["mean field", "NTK", "data"]
     real, lazy = gaps(last)
     assert 5 * real < lazy
     assert gaps(scenes("feature-learning", "Lazy again")[-1])[1] < 0.02
