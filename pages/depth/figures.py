@@ -11,6 +11,7 @@ from nngp_dashboard.figures.primitives import (
     Axis,
     Figure,
     Trace,
+    awaiting,
     axis,
     curves,
     drawing,
@@ -26,7 +27,7 @@ from nngp_dashboard.figures.theme import DATA, EXPERIMENT, GUIDE, THEORY
 Point = tuple[float, float]
 
 _WEIGHT, _BIAS = "σ<sub>ω</sub><sup>2</sup>", "σ<sub>β</sub><sup>2</sup>"
-_HE = (2.0, 0.0)
+_HE, _WIDE = (2.0, 0.0), 1.6
 _ANGLE = axis("angle between the inputs", (0, 180), dtick=45, ticksuffix="°")
 # A log axis shows nothing beyond e to the ± this power.
 _LOG_REACH = 600.0
@@ -83,6 +84,25 @@ def accuracy_slice(
     )
 
 
+def places_beside(view: str) -> list[Figure]:
+    """Return empty axes for a view's other figures. Without them the diagram would change size."""
+    layer, correlation = axis("layer"), axis("correlation c")
+    empty = {
+        "layers": [
+            figure(title="Variance", x=layer, y=axis("variance q", log=True)),
+            figure(title="Correlation", x=layer, y=correlation),
+        ],
+        "gradients": [
+            figure(title="The gradient", x=layer, y=axis("squared gradient", log=True), grow=_WIDE)
+        ],
+        "flattening": [
+            figure(title="Correlation by angle", x=_ANGLE, y=correlation),
+            figure(title="Correlation, layer by layer", x=_ANGLE, y=layer, square=True),
+        ],
+    }
+    return [*map(awaiting, empty[view])]
+
+
 def variance_by_layer(exact: Array, real: Array, name: str, limit: float) -> Figure:
     """Picture log variances, (layers,) and (networks, layers), for as long as they fit an axis."""
     layers, shown = np.arange(len(exact)), np.abs(exact) < _LOG_REACH
@@ -107,7 +127,7 @@ def gradient_by_layer(exact: Array, real: Array | None, name: str) -> Figure:
         x=_layer_axis(layers[-1]),
         y=axis("squared gradient", log=True),
         shapes=[rule(y=1)],
-        grow=1.6,
+        grow=_WIDE,
     )
 
 

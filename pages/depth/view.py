@@ -21,13 +21,14 @@ def scenes(settings: Settings) -> Iterator[Scene]:
         yield from _digits(settings, plane)
         return
     diagram, verdict = _clickable(plane, draw.phase_diagram(plane, here)), phases.readings(network)
+    if settings.view == "gradients":
+        verdict = verdict[:2]  # The phase and χ₁.
     # First, so that it stays under the hand that drags on it if the layers are refused.
-    yield Scene([diagram], verdict, height=350)
+    yield Scene([diagram, *draw.places_beside(settings.view)], verdict, height=350)
     if settings.view == "layers":
         figures, readings = layers.by_layer(network, settings[WIDTH], settings[SEED])
     elif settings.view == "gradients":
         figures, readings = layers.gradients(network, settings[WIDTH], settings[SEED])
-        verdict = verdict[:2]  # The phase and χ₁.
     else:
         figures, readings = layers.flattening(network)
     snippet = layers_snippet(settings)
