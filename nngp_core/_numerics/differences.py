@@ -1,9 +1,11 @@
 """Derivatives of a function that offers none."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
+from nngp_core._runtime.compilation import compiled
 from nngp_core.typing import Array
 
 # The cube root of the precision balances rounding against curvature, and leaves ten digits.
@@ -14,15 +16,23 @@ LOG_STEP = 2.0**-16
 _PARALLEL = 1e-12
 
 
+@compiled
 def either_side_of_gap(gap: Array) -> tuple[Array, Array, Array]:
     """Return a wider gap, a narrower one, and their distance, which is ∞ at gaps of 0 and 2.
 
-    The step is one in the angle: at a kink a kernel goes like √gap, but is smooth in the angle.
+    The step is one in the angle t: at a kink a kernel goes like √gap, but is smooth in t. The gap
+    is 2 sin²(t/2), and t/2 turns either way by the angle whose tangent is `turn`.
     """
-    angle = 2 * np.arcsin(np.sqrt(gap / 2))
-    step = np.minimum(np.minimum(angle, np.pi - angle) / 2, LOG_STEP)
-    wide, narrow = (2 * np.sin((angle + turn) / 2) ** 2 for turn in (step, -step))
-    return wide, narrow, np.where((wide > narrow) & (angle > _PARALLEL), wide - narrow, np.inf)
+    wide, narrow, width = np.empty_like(gap), np.empty_like(gap), np.empty_like(gap)
+    for r in range(len(gap)):
+        for j in range(gap.shape[1]):
+            sine, cosine = math.sqrt(gap[r, j] / 2), math.sqrt(1 - gap[r, j] / 2)
+            turn = min(sine, cosine, LOG_STEP) / 2
+            scale = 2 / (1 + turn * turn)
+            wide[r, j] = above = min(scale * (sine + turn * cosine) ** 2, 2.0)
+            narrow[r, j] = below = scale * (sine - turn * cosine) ** 2
+            width[r, j] = above - below if above > below and 2 * sine > _PARALLEL else np.inf
+    return wide, narrow, width
 
 
 def row_gradients(function: Callable[[Array], Array], x: Array, others: Array) -> Array:

@@ -1,16 +1,27 @@
-"""Two requests to the compiler about vector registers, which Numba has no words for."""
+"""Requests about vector registers, which Numba has no words for."""
 
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
-from numba import void
+from numba import intp, types, void
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from nngp_core._runtime.compilation import compiled
 from nngp_core.typing import Array
 
 LANES = 32
+_INTERLEAVED = 4
+
+
+@compiled
+def on_cache_line(height: int, width: int) -> Array:
+    """Return an empty array that begins on one: a vector that straddles two costs two loads."""
+    room = np.empty(height * width + 8)
+    first = -(np.intp(room.ctypes.data) // 8) % 8
+    return room[first : first + height * width].reshape(height, width)
 
 
 def _widest_vectors(_typing_context: Any) -> tuple[Any, Any]:
@@ -24,6 +35,33 @@ def _widest_vectors(_typing_context: Any) -> tuple[Any, Any]:
 #: Called in a compiled function, this lets its loops use AVX-512 where there is any. LLVM would
 #: keep to half that width on Intel's processors, which suits short loops only.
 widest_vectors = cast("Callable[[], None]", intrinsic(_widest_vectors))
+
+
+def _interleaved(_typing_context: Any, count: Any) -> tuple[Any, Any]:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        module = builder.module
+        hint = module.add_metadata(["llvm.loop.interleave.count", ir.IntType(32)(_INTERLEAVED)])
+        loop = ir.MDValue(module, [], name=str(len(module.metadata)))
+        loop.operands = (loop, hint)
+
+        # LLVM reads the hint from the jump that closes the loop, which is the next one backwards.
+        def branch(target: Any) -> Any:
+            jump = ir.IRBuilder.branch(builder, target)
+            if target.is_terminated:
+                jump.set_metadata("llvm.loop", loop)
+                del builder.branch
+            return jump
+
+        builder.branch = branch
+        return context.get_function(range, signature)(builder, arguments)
+
+    return types.range_state64_type(intp), emit
+
+
+#: `range`, for an innermost loop whose body is a long chain, as a polynomial is. Four vectors then
+#: go through it abreast, and none waits for its own last result. LLVM would take one at a time, to
+#: spare registers, and a third longer. For use in compiled code only.
+interleaved = cast("Callable[[int], range]", intrinsic(_interleaved))
 
 
 def _polynomials(

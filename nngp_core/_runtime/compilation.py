@@ -31,6 +31,11 @@ def compiled_unfused(function: _Function) -> _Function:
     return _jit(function)
 
 
+def compiled_in_place(function: _Function) -> _Function:
+    """Compile a loop that allocates nothing, so that its slices need not be counted as references."""
+    return _jit(function, fastmath=_FUSED, _nrt=False)
+
+
 def inlined(function: _Function) -> _Function:
     """Compile a scalar function into its callers, so that their loops can vectorise."""
     decorate = numba.njit(fastmath=_FUSED, error_model="numpy", forceinline=True)

@@ -11,7 +11,7 @@ import numpy as np
 
 from nngp_core._numerics import constants
 from nngp_core._numerics.elementary import horner
-from nngp_core._numerics.lanes import widest_vectors
+from nngp_core._numerics.lanes import interleaved, widest_vectors
 from nngp_core._runtime.compilation import compiled, inlined
 from nngp_core.activations.pairs import Mask, Pairs, Tile
 from nngp_core.typing import Array
@@ -43,7 +43,7 @@ def kink_and_power(left: float, right: float) -> tuple[float, float]:
 def _carry(kink: float, power: float, gap: Array, slope: Array) -> None:
     widest_vectors()
     gaps, slopes = gap.reshape(gap.size), slope.reshape(slope.size)
-    for k in range(len(slopes)):  # If the slope is wanted, both share one square root.
+    for k in interleaved(len(slopes)):  # If the slope is wanted, both share one square root.
         slopes[k], gaps[k] = power * slope_correlation(kink, gaps[k]), next_gap(kink, gaps[k])
     for k in range(len(gaps) - len(slopes)):
         gaps[k] = next_gap(kink, gaps[k])

@@ -19,7 +19,7 @@ class Local(NamedTuple):
     """The derivatives of one layer, for a tile of pairs. s is the scale of the first point."""
 
     slope: Array
-    #: ∂gap′/∂log s
+    #: ∂gap′/∂log s. Like the next, it is empty where nothing depends on s.
     gap_by_sd: Array
     #: ∂S/∂log s and ∂S/∂gap, which only the NTK needs.
     slope_by_sd: Array
@@ -54,7 +54,7 @@ class PairDerivatives:
             self.pairs.carry(Tile(tile.rows + twin, tile.starts + both * twin), gap, slope)
             return gap, slope
 
-        gap_by_sd = slope_by_sd = slope_by_gap = np.zeros_like(gap)
+        gap_by_sd = slope_by_sd = slope_by_gap = UNWANTED
         if self._twins:
             run = (4 if both else 2) * LOG_STEP
             above, below = (carried(twin, gap.copy(), ntk) for twin in self._twins)

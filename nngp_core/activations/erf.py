@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from nngp_core._numerics.elementary import arcsine
-from nngp_core._numerics.lanes import widest_vectors
+from nngp_core._numerics.lanes import interleaved, widest_vectors
 from nngp_core._runtime.compilation import compiled
 from nngp_core.activations.pairs import Products, Tile
 from nngp_core.activations.smooth import Smooth
@@ -77,7 +77,7 @@ def _erf_sum(
                     table[terms + b, start:],
                     weights[a] * weights[b],
                 )
-                for j in range(len(gaps)):
+                for j in interleaved(len(gaps)):
                     g, rho = gaps[j], r * rs[j]
                     cosine_squared = rest + r * r * rests[j] + rho * rho * g * (2 - g)
                     values[j] += weight * arcsine(rho * (1 - g), cosine_squared)

@@ -17,7 +17,7 @@ import numpy as np
 from scipy import special
 
 from nngp_core._numerics.elementary import arcsine
-from nngp_core._numerics.lanes import widest_vectors
+from nngp_core._numerics.lanes import interleaved, widest_vectors
 from nngp_core._runtime.compilation import compiled
 from nngp_core.activations.pairs import Products, Tile
 from nngp_core.activations.smooth import Smooth
@@ -74,7 +74,7 @@ def _gelu_sum(
             r, e = table[a, i], table[terms + a, i]
             for b in range(terms):
                 rs, es, weight = table[b, start:], table[terms + b, start:], weights[a] * weights[b]
-                for j in range(len(gaps)):
+                for j in interleaved(len(gaps)):
                     g, rho, both = gaps[j], r * rs[j], e * es[j]
                     c = 1 - g
                     z = rho * c

@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from nngp_core._numerics.lanes import LANES, polynomials, widest_vectors
+from nngp_core._numerics.lanes import LANES, on_cache_line, polynomials, widest_vectors
 from nngp_core._runtime.compilation import compiled, inlined
 from nngp_core.activations.pairs import Products, Tile
 from nngp_core.typing import Array, Indices
@@ -115,7 +115,7 @@ def _sum_tile(
     terms, width = len(table) - HEADER, gap.shape[1]
     height = math.ceil(len(rows) / math.ceil(len(rows) / _ROWS_AT_ONCE))
     needed = np.empty((height, math.ceil(width / LANES)), np.intp)
-    sums, own = _on_cache_line(height, LANES * needed.shape[1]), np.empty((height, terms))
+    sums, own = on_cache_line(height, LANES * needed.shape[1]), np.empty((height, terms))
     for top in range(0, len(rows), height):
         points, firsts = rows[top : top + height], starts[top : top + height]
         for integrate in range(0 if slope.size else 1, 2):
@@ -187,7 +187,7 @@ def _sum_runs(
     The coefficients of a few columns are copied side by side, and stay in cache for many rows.
     """
     widest_vectors()
-    packed, runs = _on_cache_line(len(coefficients), LANES), needed.shape[1]
+    packed, runs = on_cache_line(len(coefficients), LANES), needed.shape[1]
     packed[:] = 0.0
     for run in range(runs):
         count, copied = min(LANES, width - run * LANES), 0
@@ -207,11 +207,3 @@ def _argument(gap: float, stride: int, reach: float) -> float:
     """Return c, or c² with `stride` 2, or 0 beyond `reach`."""
     c = 1 - gap
     return 0.0 if abs(c) > reach else c * c if stride == 2 else c
-
-
-@compiled
-def _on_cache_line(height: int, width: int) -> Array:
-    """Return an empty array that begins on one: a vector that straddles two costs two loads."""
-    room = np.empty(height * width + 8)
-    first = -(np.intp(room.ctypes.data) // 8) % 8
-    return room[first : first + height * width].reshape(height, width)

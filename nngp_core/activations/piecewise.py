@@ -124,7 +124,7 @@ class PiecewiseLinear(Activation):
     def _scale_free(self) -> bool:
         return self.knots == self.values == (0,) and bool(max(abs(self._slopes)) > 1 / _LARGEST)
 
-    @property
+    @cached_property
     def _parity(self) -> int:
         # Both φ(z) and φ(−z) are straight between these points, and beyond them.
         corners = np.abs([0.0, *self.knots])

@@ -12,14 +12,12 @@ from nngp_core._runtime.cutting import spans
 from nngp_core.layers.dense import Dense, WeightedLayer
 from nngp_core.layers.finite.parameters import Backward, Gradient, Parameters
 from nngp_core.layers.infinite.recursion import Recursion
-from nngp_core.layers.infinite.taps import PADDING, mean_over_taps, windows
+from nngp_core.layers.infinite.taps import PADDING, mean_over_squares, mean_over_taps, windows
 from nngp_core.layers.layer import Signal, StackRefusal, spell
 from nngp_core.typing import Array, Indices
 
 Padding: TypeAlias = Literal["same", "valid", "circular"]
 
-# A larger filter is cheaper as two passes, one along each side.
-_LARGEST_IN_ONE_PASS = 3
 # A finite network gathers the patches of so many inputs at a time that they hold this many values.
 _PATCH_VALUES = 2**22
 
@@ -88,16 +86,12 @@ class Conv(WeightedLayer):
             return
         # At the usual rates, the last pass over the taps applies the dense rule too.
         in_passing = not recursion.trained or self.weight_rate is self.bias_rate is None
-        axes = list(range(len(recursion.sides)))
-        passes = [axes] if self.filter_size <= _LARGEST_IN_ONE_PASS else [[axis] for axis in axes]
-        for along in passes:
-            taps = [
-                self._taps(side) if axis in along else np.arange(side)[None]
-                for axis, side in enumerate(recursion.sides)
-            ]
-            weights = (self.sigma_w, self.sigma_b) if in_passing and along == passes[-1] else None
-            area = self.filter_size ** len(along)
-            mean_over_taps(recursion, windows(taps, recursion.sides), area, weights)
+        weights = (self.sigma_w, self.sigma_b) if in_passing else None
+        taps = [self._taps(side) for side in recursion.sides]
+        if len(taps) == 1:
+            mean_over_taps(recursion, taps[0], self.filter_size, weights)
+        else:
+            mean_over_squares(recursion, taps, self.filter_size, weights)
         recursion.widths = 1
         if not in_passing:
             self._dense._infinite(recursion)

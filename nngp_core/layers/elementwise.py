@@ -146,16 +146,17 @@ def _pull_back(
     for r in range(len(rows)):
         gamma, gammas, grows = ratio[rows[r]], ratio[starts[r] :], growth[rows[r]]
         of_gaps, of_sds, new_gaps = of_gap[r], of_sd[r], new_gap[r]
-        slopes, gaps_by_sd = slope[r], gap_by_sd[r]
+        slopes = slope[r]
         for j in range(len(of_gaps)):
             # At 0 and at 2 a gap has a slope of 0 in everything. A chaotic network would only
             # magnify the rounding in that.
             adjoint = of_gaps[j] if 0 < new_gaps[j] < 2 else 0.0
-            of_sds[j] = of_sds[j] * grows + adjoint * gaps_by_sd[j]
+            of_sds[j] = of_sds[j] * grows + (adjoint * gap_by_sd[r, j] if gap_by_sd.size else 0.0)
             of_gaps[j] = adjoint * gamma * gammas[j] * slopes[j]
         for j in range(tangent.shape[1]):
             of_product = of_tangent[r, j] * gamma * gammas[j]
             of_slope = of_product * tangent[r, j]
-            of_sds[j] += of_slope * (slopes[j] * (1 - grows) + slope_by_sd[r, j])
+            if slope_by_sd.size:
+                of_sds[j] += of_slope * (slopes[j] * (1 - grows) + slope_by_sd[r, j])
             of_gaps[j] += of_slope * slope_by_gap[r, j]
             of_tangent[r, j] = of_product * slopes[j]

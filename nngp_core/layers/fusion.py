@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from nngp_core import progress
-from nngp_core._numerics.lanes import widest_vectors
+from nngp_core._numerics.lanes import interleaved, widest_vectors
 from nngp_core._runtime.compilation import compiled
 from nngp_core.activations import arccos
 from nngp_core.activations.base import Activation
@@ -171,13 +171,13 @@ def _carry(
             beta, betas = fractions[layer, 1, i], fractions[layer, 1, start:]
             if tangent.size:
                 taus = tangent[r]
-                for j in range(len(gaps)):
+                for j in interleaved(len(gaps)):
                     tau = arccos.slope_correlation(kink, gaps[j]) * taus[j]
                     g = arccos.next_gap(kink, gaps[j])
                     taus[j] = next_tangent(gains, g, tau, alpha * alphas[j], beta * betas[j])
                     gaps[j] = next_gap(g, alpha, alphas[j], beta, betas[j])
             else:
-                for j in range(len(gaps)):
+                for j in interleaved(len(gaps)):
                     g = arccos.next_gap(kink, gaps[j])
                     gaps[j] = next_gap(g, alpha, alphas[j], beta, betas[j])
 
@@ -198,11 +198,11 @@ def _carry_block(
         alpha, alphas = fractions[0, i], fractions[0, start:]
         beta, betas = fractions[1, i], fractions[1, start:]
         gamma, gammas = fractions[2, i], fractions[2, start:]
-        for j in range(len(gaps) if tangent.size else 0):
+        for j in interleaved(len(gaps) if tangent.size else 0):
             tau = arccos.slope_correlation(kink, gaps[j]) * tangent[r, j]
             g = arccos.next_gap(kink, gaps[j])
             branch = next_tangent(gains, g, tau, alpha * alphas[j], beta * betas[j])
             tangent[r, j] = branch + gamma * gammas[j] * tangent[r, j]
-        for j in range(len(gaps)):
+        for j in interleaved(len(gaps)):
             branch = gap_of_sum(alpha, alphas[j], arccos.next_gap(kink, gaps[j]), beta, betas[j])
             gaps[j] = min(branch + gap_of_sum(gamma, gammas[j], gaps[j], 0.0, 0.0), 2.0)

@@ -132,13 +132,19 @@ def _average(
     for r in range(len(rows)):
         output, own = divmod(top + r, inputs)
         halfway[:] = 0.0
-        for k in range(size):
-            weight, source = weights[k, rows[r]], before[members[k, output] * inputs + own]
+        for k in range(0, size, 2):  # Two at a time; a last one alone is paired with a weight of 0.
+            other = min(k + 1, size - 1)
+            w0, w1 = weights[k, rows[r]], weights[other, rows[r]] * (other - k)
+            v0, v1 = (
+                before[members[k, output] * inputs + own],
+                before[members[other, output] * inputs + own],
+            )
             for j in range(len(halfway)):
-                halfway[j] += weight * source[j]
+                halfway[j] += w0 * v0[j] + w1 * v1[j]
         for j in range(columns):
+            source, first = halfway[j * positions :], np.uintp(starts[r] + j * outputs)
             for q in range(outputs):
-                total, point = 0.0, starts[r] + j * outputs + q
+                total, point = 0.0, first + np.uintp(q)
                 for k in range(size):
-                    total += weights[k, point] * halfway[j * positions + members[k, q]]
-                after[r, j * outputs + q] = total
+                    total += weights[k, point] * source[np.uintp(members[k, q])]
+                after[r, np.uintp(j * outputs + q)] = total

@@ -15,6 +15,7 @@ from typing import NamedTuple, TypeAlias, cast
 import numpy as np
 
 from nngp_core import progress
+from nngp_core._numerics.lanes import on_cache_line
 from nngp_core.activations.pairs import NO_PAIRS, UNWANTED, Mask, Tile
 from nngp_core.typing import Array
 
@@ -101,8 +102,10 @@ class Gaps(NamedTuple):
     ) -> "Gaps":
         """Return room for the pairs."""
         tile = numbering.tile(inputs, positions)
-        gap = np.empty((len(tile.rows), columns * (positions if numbering.crossed else 1)))
-        return cls(numbering, inputs, columns, tile, gap, np.empty_like(gap) if ntk else UNWANTED)
+        gap = on_cache_line(len(tile.rows), columns * (positions if numbering.crossed else 1))
+        return cls(
+            numbering, inputs, columns, tile, gap, on_cache_line(*gap.shape) if ntk else UNWANTED
+        )
 
     @property
     def rows_per_position(self) -> int:
@@ -114,12 +117,17 @@ class Gaps(NamedTuple):
         """The number of points that each input has."""
         return len(self.gap) // self.rows_per_position
 
+    def width(self, positions: int) -> int:
+        """Return the length of a row, were each input to have this many positions."""
+        return self.columns * (positions if self.numbering.crossed else 1)
+
     def resized(self, positions: int) -> "Gaps":
         """Return room for the same pairs of inputs, with this many positions each."""
         if positions != self.positions:
             room = self.empty(*self[:3], positions, ntk=self.tangent.size > 0)
             return room._replace(reflected=self.reflected)
-        return Gaps(*self[:4], np.empty_like(self.gap), np.empty_like(self.tangent), self.reflected)
+        gap, tangent = on_cache_line(*self.gap.shape), on_cache_line(*self.tangent.shape)
+        return Gaps(*self[:4], gap, tangent, self.reflected)
 
     def whole(self) -> Band:
         """Return all the rows as one band."""
@@ -129,9 +137,10 @@ class Gaps(NamedTuple):
             reflected = np.tile(reflected.repeat(across, axis=1), (positions, 1))
         return Band(0, self.tile, self.gap, self.tangent, reflected)
 
-    def bands(self) -> Iterator[Band]:
-        """Cut the rows into bands that fit in the cache."""
-        height, whole = max(_BAND_ENTRIES // self.gap.shape[1], 1), self.whole()
+    def bands(self, together: int) -> Iterator[Band]:
+        """Cut the rows into bands that fit in the cache, and hold a multiple of so many rows."""
+        height = together * max(_BAND_ENTRIES // (together * self.gap.shape[1]), 1)
+        whole = self.whole()
         if height >= len(self.gap):
             yield whole
             return
@@ -185,12 +194,14 @@ Step: TypeAlias = Pointwise | Mixing
 def carry(steps: Sequence[Step], gaps: Gaps, *, keep: bool = False) -> Gaps:
     """Return the pairs after these steps. `gaps` may be overwritten, unless `keep` is set."""
     for mixing, pointwise in _runs(steps):
-        fill = None
+        fill, together = None, 1
         if mixing is not None:
             fill, gaps = mixing.read(gaps), gaps.resized(math.prod(mixing.sides))
+            if len(mixing.sides) == 2:  # Images are filled by whole lines.
+                together = mixing.sides[1] * gaps.rows_per_position
         elif keep:  # Only the first run can lack a mixing step.
             fill, gaps = copying(gaps.gap, gaps.tangent), gaps.resized(gaps.positions)
-        for band in gaps.bands():
+        for band in gaps.bands(together):
             if fill is not None:
                 fill(band)
             apply(pointwise, band)

@@ -4,11 +4,15 @@ import math
 
 import numpy as np
 
+from nngp_core._numerics.lanes import widest_vectors
 from nngp_core._runtime.compilation import compiled
 from nngp_core.activations.pairs import NO_PAIRS, UNWANTED, Mask, Tile
 from nngp_core.layers.infinite import directions
 from nngp_core.layers.infinite.gaps import Gaps, Numbering
 from nngp_core.typing import Array, Indices
+
+# Channels are summed this many at a time; channels of zeros fill the last pass.
+_PER_PASS = 3
 
 
 class Inputs:
@@ -30,7 +34,9 @@ class Inputs:
         if self.sides:
             by_position = np.concatenate(parts).reshape(self.numbering.inputs, -1, x.shape[-1]).T
             points = directions.directions(self.numbering.by_point(by_position).T.copy())
-            self._unit_vectors = np.ascontiguousarray(points.rows.T * points.inverse_length)
+            count, channels = points.rows.shape
+            self._unit_vectors = np.zeros((channels + -channels % _PER_PASS, count))
+            np.multiply(points.rows.T, points.inverse_length, out=self._unit_vectors[:channels])
             self.log_rms = points.log_rms
         else:
             self.log_rms = np.concatenate([part.log_rms for part in self._vectors])
@@ -69,15 +75,17 @@ def _half_squared_distances(
     vectors: Array, rows: Indices, starts: Indices, reflected: Mask, gap: Array
 ) -> None:
     """Fill in the gaps between unit `vectors`, which have one column for each point."""
+    widest_vectors()
     for r in range(len(rows)):
-        gaps = gap[r]
+        i, start, gaps = rows[r], starts[r], gap[r]
         gaps[:] = 0.0
-        for channel in range(len(vectors)):
-            own, others = vectors[channel, rows[r]], vectors[channel, starts[r] :]
-            if reflected.size:
-                for j in range(len(gaps)):
-                    other = -others[j] if reflected[r, j] else others[j]
-                    gaps[j] = min(gaps[j] + (own - other) ** 2 / 2, 2.0)
-            else:
-                for j in range(len(gaps)):
-                    gaps[j] = min(gaps[j] + (own - others[j]) ** 2 / 2, 2.0)
+        for c in range(0, len(vectors), _PER_PASS):
+            a0, a1, a2 = vectors[c, i], vectors[c + 1, i], vectors[c + 2, i]
+            b0, b1, b2 = vectors[c, start:], vectors[c + 1, start:], vectors[c + 2, start:]
+            for j in range(0 if reflected.size else len(gaps)):
+                apart = (a0 - b0[j]) ** 2 + (a1 - b1[j]) ** 2 + (a2 - b2[j]) ** 2
+                gaps[j] = min(gaps[j] + apart / 2, 2.0)
+            for j in range(reflected.shape[1]):
+                s = -1.0 if reflected[r, j] else 1.0
+                apart = (a0 - s * b0[j]) ** 2 + (a1 - s * b1[j]) ** 2 + (a2 - s * b2[j]) ** 2
+                gaps[j] = min(gaps[j] + apart / 2, 2.0)

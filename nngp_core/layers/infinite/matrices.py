@@ -35,6 +35,7 @@ def matrix(
     n, m = len(x), len(others)
     require_matrix(n, m)
     cut = tiling.plan(layers, crossed, x, m, reserved=8 * n * m)
+    tiling.reuse_freed_tiles()
     result = np.empty((n, m))
 
     def fill_block(rows: slice, columns: slice) -> None:

@@ -89,7 +89,9 @@ def diagonal_gradient(network: BaseNetwork, x: ArrayLike, *, ntk: bool = False) 
     layers, x = _vectors(network, x)
     inputs = Inputs(x, None, crossed=False)
     gaps = inputs.with_themselves(np.arange(len(x)), ntk)
-    gradient: Array = 2 * _Sweep(layers, inputs, x.shape, ntk)(gaps)[2] * x
+    result = np.empty((5, len(x), 1))
+    _Sweep(layers, inputs, x.shape, ntk).fill(gaps, result)
+    gradient: Array = 2 * result[2] * x
     return gradient
 
 
@@ -138,20 +140,21 @@ class _Sweep:
             self._sd = np.exp(recursion.log_sd)
 
     def of_all(self, columns: int) -> Array:
-        """Return the same as a call, for every row with every column."""
+        """Return what `fill` gives, for every row with every column."""
         result = np.empty((5, self._rows, columns))
 
         def fill(rows: slice) -> None:
-            result[:, rows] = self(self._inputs.between(rows, slice(0, columns), self._ntk))
+            self.fill(self._inputs.between(rows, slice(0, columns), self._ntk), result[:, rows])
 
         tiles = spans(self._rows, max(1, _TILE_ENTRIES // columns))
         threads.run(fill, tiles, threaded=len(tiles) > 16)
         return result
 
-    def __call__(self, gaps: Gaps) -> Array:
-        """Return k, `along_x2`, `along_x`, and the first point's ∂k/∂log σ_w and ∂k/∂log σ_b."""
+    def fill(self, gaps: Gaps, result: Array) -> None:
+        """Fill in k, `along_x2`, `along_x`, and the first point's ∂k/∂log σ_w and ∂k/∂log σ_b."""
         band, first_gap = gaps.whole(), gaps.gap.copy()
-        result = value, along_x2, along_x, of_w, of_b = np.zeros((5, *band.gap.shape))
+        value, along_x2, along_x, of_w, of_b = result
+        result[3:] = 0.0
         with np.errstate(over="ignore", invalid="ignore"):
             pullback = trace(self._steps, band)
             of_gap, of_sd = np.zeros((2, *band.gap.shape))
@@ -164,7 +167,6 @@ class _Sweep:
             raise OutOfRangeError(
                 "the kernel's derivatives overflow float64; lower depth or sigma_w"
             )
-        return np.asarray(result)
 
 
 @compiled

@@ -1,16 +1,21 @@
 """The mean of the kernel over a filter's taps, K′(p, q) = mean K(p + k, q + k).
 
-Each tap has weights of its own, so the taps are the independent terms of `sums`.
+Each tap has weights of its own, so the taps are the independent terms of `sums`. A square
+filter's mean is the mean across of the means down, which takes 2 f taps in place of f². The means
+down are made for one line of the image at a time, and never leave the cache.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from nngp_core._numerics.lanes import widest_vectors
-from nngp_core._runtime.compilation import compiled
-from nngp_core.layers.infinite.gaps import Band, Fill, Gaps, Mixing
+from nngp_core._numerics.lanes import on_cache_line, widest_vectors
+from nngp_core._runtime.compilation import compiled_in_place, inlined
+from nngp_core.activations.pairs import Tile
+from nngp_core.layers.infinite.gaps import Band, Fill, Gaps, Mixing, Numbering
 from nngp_core.layers.infinite.recursion import Recursion
 from nngp_core.layers.infinite.sums import log_sigma, sum_of_terms
 from nngp_core.typing import Array, Indices
@@ -33,53 +38,134 @@ def windows(along_sides: Sequence[Indices], sides: Sequence[int]) -> Indices:
     return position.reshape(-1, *position.shape[2:])
 
 
+class _Mean(NamedTuple):
+    """One mean over taps."""
+
+    #: Each point's fraction of each tap, and after those of the bias, if there is one.
+    fractions: Array
+    #: The position that each tap reads for each output.
+    taps: Indices
+    #: How far along a row of pairs each tap moves; nothing, if that varies along the row.
+    shifts: Indices
+
+
+class _Mean(NamedTuple):
+    """One mean over taps."""
+
+    #: Each point's fraction of each tap, and after those of the bias, if there is one.
+    fractions: Array
+    #: The position that each tap reads for each output.
+    taps: Indices
+    #: How far along a row of pairs each tap moves; nothing, if that varies along the row.
+    shifts: Indices
+
+    @property
+    def nbytes(self) -> int:
+        """The memory held."""
+        return self.fractions.nbytes + self.taps.nbytes
+
+
 def mean_over_taps(
-    recursion: Recursion, sources: Indices, area: int, weights: tuple[float, float] | None = None
+    recursion: Recursion, sources: Indices, size: int, weights: tuple[float, float] | None = None
 ) -> None:
-    """Sum over the taps that read the positions `sources`, and divide by the filter's `area`.
+    """Sum over the taps that read the positions `sources`, and divide by the filter's `size`.
 
     With `weights`, (σ_w, σ_b), apply the rule of a dense layer too, in the same pass.
     """
-    taps = sources.reshape(len(sources), -1)
-    taps = np.vstack([taps, np.full((-len(taps) % _PER_PASS, taps.shape[1]), PADDING)])
-    # The bias is one more term, which every output reads from one more position.
-    log_weight, log_bias = map(log_sigma, weights or (1.0, 0.0))
-    log_terms = np.full((recursion.positions + 1, recursion.numbering.inputs), log_bias)
-    np.add(recursion.by_position(), log_weight - math.log(area) / 2, out=log_terms[:-1])
-    members = np.vstack([taps, np.full(taps.shape[1], recursion.positions)])
-    fractions, log_sd = map(recursion.numbering.by_point, sum_of_terms(log_terms, members, power=2))
-    shifts = _shifts(taps, recursion)
+    mean, log_sd = _mean(recursion.numbering, recursion.by_position(), sources, size, weights)
 
     def read(before: Gaps) -> Fill:
-        def fill(band: Band) -> None:
-            place = before.rows_per_position, band.top, *band.tile
-            _mix(fractions, taps, shifts, *place, True, before.gap, band.gap)
-            if band.tangent.size:
-                band.tangent[...] = 1 - band.gap if weights and recursion.trained else 0.0
-                _mix(fractions, taps, shifts, *place, False, before.tangent, band.tangent)
+        room = np.empty(_PER_PASS * before.width(mean.taps.shape[1]))
+        mix = partial(_mix, mean, room, before.rows_per_position, 0)
+        return _filling(mix, before, trained=weights is not None and recursion.trained)
 
-        return fill
-
-    recursion.add(Mixing(sources.shape[1:], read), log_sd, nbytes=fractions.nbytes + taps.nbytes)
+    step = Mixing(sources.shape[1:], read)
+    recursion.add(step, recursion.numbering.by_point(log_sd), mean.nbytes)
 
 
-def _shifts(taps: Indices, recursion: Recursion) -> Indices:
-    """Return how far along a row of pairs each tap moves; nothing, if that varies along the row."""
-    if not recursion.numbering.crossed:
-        return np.zeros(len(taps), np.intp)
+def mean_over_squares(
+    recursion: Recursion,
+    along_sides: Sequence[Indices],
+    size: int,
+    weights: tuple[float, float] | None = None,
+) -> None:
+    """Do the same on images, with the taps `along_sides` as `windows` takes them."""
+    numbering, (vertical, horizontal) = recursion.numbering, along_sides
+    halfway, sides = (
+        (vertical.shape[1], recursion.sides[1]),
+        (vertical.shape[1], horizontal.shape[1]),
+    )
+    sources = windows([vertical, np.arange(halfway[1])[None]], recursion.sides)
+    down, log_sd = _mean(numbering, recursion.by_position(), sources, size, None)
+    sources = windows([np.arange(halfway[0])[None], horizontal], halfway)
+    across, log_sd = _mean(numbering, log_sd, sources, size, weights)
+
+    def read(before: Gaps) -> Fill:
+        inputs, tile = before.rows_per_position, numbering.tile(before.inputs, math.prod(halfway))
+        # The line has a spare row at each end, for the shifts to run into.
+        line = on_cache_line(halfway[1] * inputs + 2, before.width(math.prod(halfway)))
+        line[0] = line[-1] = 0.0
+        room = np.empty(_PER_PASS * before.width(halfway[0] * max(halfway[1], sides[1])))
+        mix = partial(_mix_lines, down, tile, line, across, room, inputs, sides[1] * inputs)
+        return _filling(mix, before, trained=weights is not None and recursion.trained)
+
+    recursion.add(Mixing(sides, read), numbering.by_point(log_sd), down.nbytes + across.nbytes)
+
+
+def _mean(
+    numbering: Numbering,
+    log_sd: Array,
+    sources: Indices,
+    size: int,
+    weights: tuple[float, float] | None,
+) -> tuple[_Mean, Array]:
+    """Return the tables, and the new log s. That is (positions, inputs), as `log_sd` is."""
+    positions, taps = len(log_sd), sources.reshape(len(sources), -1)
+    members = taps = np.vstack([taps, np.full((-len(taps) % _PER_PASS, taps.shape[1]), PADDING)])
+    # The bias is one more term, which every output reads from one more position.
+    log_weight, log_bias = map(log_sigma, weights or (1.0, 0.0))
+    log_terms = np.full((positions + 1, numbering.inputs), log_bias)
+    np.add(log_sd, log_weight - math.log(size) / 2, out=log_terms[:-1])
+    if log_bias > -np.inf:
+        members = np.vstack([taps, np.full(taps.shape[1], positions)])
+    fractions, log_sum = sum_of_terms(log_terms, members, power=2)
+    shifts = _shifts(taps, positions) if numbering.crossed else np.zeros(len(taps), np.intp)
+    # Rows of an odd number of cache lines do not collide in the cache.
+    table = on_cache_line(len(members), log_sum.size + (8 - log_sum.size) % 16)
+    table[:, : log_sum.size] = numbering.by_point(fractions)
+    return _Mean(table, taps, shifts), log_sum
+
+
+def _shifts(taps: Indices, positions: int) -> Indices:
     inside = taps != PADDING
     moves = np.where(inside, taps - np.arange(taps.shape[1]), 0)
     shifts: Indices = moves[np.arange(len(taps)), inside.argmax(axis=1)]
-    even = taps.shape[1] == recursion.positions and (moves == shifts[:, None] * inside).all()
+    even = taps.shape[1] == positions and (moves == shifts[:, None] * inside).all()
     return shifts if even else shifts[:0]
 
 
-@compiled
-def _mix(
-    fractions: Array,
-    taps: Indices,
-    shifts: Indices,
+def _filling(mix: Callable[..., None], before: Gaps, trained: bool) -> Fill:
+    """Return the `Fill` that mixes gaps, then tangents, to which `trained` parameters add K′."""
+
+    def fill(band: Band) -> None:
+        mix(band.top, *band.tile, True, before.gap, band.gap)
+        if band.tangent.size:
+            mix(band.top, *band.tile, False, before.tangent, band.tangent)
+            if trained:
+                band.tangent[...] += 1 - band.gap
+
+    return fill
+
+
+@compiled_in_place
+def _mix_lines(
+    down: _Mean,
+    halfway: Tile,
+    line: Array,
+    across: _Mean,
+    room: Array,
     inputs: int,
+    height: int,
     top: int,
     rows: Indices,
     starts: Indices,
@@ -87,44 +173,83 @@ def _mix(
     before: Array,
     after: Array,
 ) -> None:
-    """Apply the rule for independent terms, to `gaps`, or else add its terms to tangents.
+    """Mix down into `line`, and from there across, for each `height` rows of `after`."""
+    inner, from_top = line[1:-1], top - top  # For a literal 0, `_mix` would be compiled again.
+    for r in range(0, len(rows), height):
+        first = (top + r) // height * len(inner)
+        points = halfway.rows[first:], halfway.starts[first:]
+        _mix(down, room, inputs, from_top, first, *points, gaps, before, inner)
+        outputs = after[r : r + height]
+        _mix(across, room, inputs, first - 1, top + r, rows[r:], starts[r:], gaps, line, outputs)
 
-    `after` is the band from row `top` of a tile that has `inputs` rows for each position.
+
+@compiled_in_place
+def _mix(
+    mean: _Mean,
+    room: Array,
+    inputs: int,
+    old_top: int,
+    top: int,
+    rows: Indices,
+    starts: Indices,
+    gaps: bool,
+    before: Array,
+    after: Array,
+) -> None:
+    """Apply the rule for independent terms to `gaps`, or else to tangents.
+
+    `before` begins at row `old_top`, and `after` at row `top`, of tiles that have `inputs` rows
+    for each position.
     """
     widest_vectors()
-    width, half, ceiling = after.shape[1], 0.5 if gaps else 0.0, 2.0 if gaps else np.inf
-    size, begins = before.size, np.empty(_PER_PASS, np.intp)
-    flat, gathered = before.reshape(size), np.empty(_PER_PASS * width)
-    for r in range(len(rows)):
+    (fractions, taps, shifts), width, length = mean, after.shape[1], before.shape[1]
+    flat, biased = before.reshape(before.size), gaps and len(fractions) > len(taps)
+    half, ceiling = (0.5, 2.0) if gaps else (0.0, np.inf)
+    for r in range(len(after)):
         output, own = divmod(top + r, inputs)
         i, start, total = rows[r], starts[r], after[r]
-        if gaps:
-            beta, betas = fractions[-1, i], fractions[-1, start:]
-            for j in range(width):
-                total[j] = (beta - betas[j]) ** 2 / 2
+        beta, betas = fractions[-1, i], fractions[-1, start:]
+        v0 = v1 = v2 = flat
         for k in range(0, len(taps), _PER_PASS):
             # A tap reads a row of `before`, shifted. On the padding, or where the shift runs over
             # the edge of an image, it reads other pairs, and its fraction there is 0.
-            in_place = len(shifts) > 0
             for t in range(_PER_PASS):
-                row = max(taps[k + t, output], 0) * inputs + own
-                begins[t] = row * before.shape[1] + (shifts[k + t] if in_place else 0)
-                in_place = in_place and 0 <= begins[t] <= size - width
-            if not in_place:
-                for t in range(_PER_PASS):
-                    row, begins[t] = max(taps[k + t, output], 0) * inputs + own, t * width
-                    _gather(before[row], taps[k + t], gathered[t * width : (t + 1) * width])
-            values = flat if in_place else gathered
-            v0, v1, v2 = values[begins[0] :], values[begins[1] :], values[begins[2] :]
-            a0, a1, a2 = fractions[k, i], fractions[k + 1, i], fractions[k + 2, i]
-            b0, b1, b2 = fractions[k, start:], fractions[k + 1, start:], fractions[k + 2, start:]
-            for j in range(width):
-                apart = (a0 - b0[j]) ** 2 + (a1 - b1[j]) ** 2 + (a2 - b2[j]) ** 2
-                carried = total[j] + a0 * b0[j] * v0[j] + a1 * b1[j] * v1[j] + a2 * b2[j] * v2[j]
-                total[j] = min(half * apart + carried, ceiling)
+                row = taps[k + t, output] * inputs + own - old_top
+                begin = row * length + shifts[k + t] if len(shifts) else -1
+                if taps[k + t, output] == PADDING:
+                    values = fractions[k + t, start:]
+                elif 0 <= begin <= len(flat) - width:
+                    values = flat[begin:]
+                else:
+                    values = room[t * width : (t + 1) * width]
+                    _gather(before[row], taps[k + t], values)
+                v0, v1, v2 = v1, v2, values
+            a, v = (fractions[k, i], fractions[k + 1, i], fractions[k + 2, i]), (v0, v1, v2)
+            b = fractions[k, start:], fractions[k + 1, start:], fractions[k + 2, start:]
+            if k:
+                for j in range(width):
+                    total[j] = min(_terms(half, a, b, v, j, total[j]), ceiling)
+            elif biased:
+                for j in range(width):
+                    total[j] = min(_terms(half, a, b, v, j, (beta - betas[j]) ** 2 / 2), ceiling)
+            else:
+                for j in range(width):
+                    total[j] = min(_terms(half, a, b, v, j, -0.0), ceiling)
 
 
-@compiled
+@inlined
+def _terms(
+    half: float, a: Sequence[float], b: Sequence[Array], v: Sequence[Array], j: int, rest: float
+) -> float:
+    """Return `rest` and what three taps add to it, for pair j with the fractions a and b."""
+    apart = (a[0] - b[0][j]) ** 2 + (a[1] - b[1][j]) ** 2 + (a[2] - b[2][j]) ** 2
+    rest += a[0] * b[0][j] * v[0][j]
+    rest += a[1] * b[1][j] * v[1][j]
+    rest += a[2] * b[2][j] * v[2][j]
+    return half * apart + rest
+
+
+@compiled_in_place
 def _gather(row: Array, tap: Indices, values: Array) -> None:
     """Pick the position under a tap for each output of each input in a crossed row."""
     columns = len(values) // len(tap)

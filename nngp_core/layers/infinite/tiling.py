@@ -6,6 +6,7 @@ them at a time. Vectors are one block.
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +55,15 @@ class Tiling(NamedTuple):
             step = self.rows * math.ceil(even / self.rows)
             tiles += [(rows, slice(left, min(left + step, m))) for left in range(start, m, step)]
         return tiles
+
+
+@cache
+def reuse_freed_tiles() -> None:
+    """Have malloc keep a tile's arrays for the next tile: on fresh pages, images take 40% longer.
+
+    glibc keeps freed memory up to twice the largest block that it has seen freed, of at most 32 MB.
+    """
+    np.empty(31 * 2**20, np.uint8)
 
 
 def plan(layers: Sequence[Layer], crossed: bool, x: Array, m: int, reserved: int) -> Tiling:
