@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -12,21 +12,27 @@ from nngp_core._runtime import memory
 from nngp_core._runtime.blas import single_threaded
 from nngp_core._runtime.cutting import spans
 from nngp_core.kernels.base import Kernel
-from nngp_core.solvers import jitter, tiles, triangular
+from nngp_core.solvers import cluster, jitter, tiles, triangular
 from nngp_core.solvers.system import System
 from nngp_core.typing import Array
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 
 @dataclass(frozen=True)
-class Cholesky:
+class Cholesky(cluster.WithClient):
     """Factorise the kernel matrix: exact, in n³/3 operations and 4 n² bytes.
 
     Args:
         loose: whether to return a fit that jitter has moved away from the data, with a
             `JitterWarning`. Otherwise it is refused.
+        client: a Dask `Client` whose workers compute the kernel's entries, each of them once. That
+            suits a dear kernel, such as a pooled one. The factor stays with the caller.
     """
 
     loose: bool = False
+    client: "Client | None" = None
 
     #: The fraction of a fit's time that `_prepare` takes.
     _preparation: ClassVar[float] = 0.99
@@ -40,7 +46,7 @@ class Cholesky:
         begun = [earlier] if isinstance(earlier, _Factor) else []
         empty = [_Factor(kernel, x[:0], [], np.zeros(0), level) for level in (0.0, *jitter.LEVELS)]
         for start in begun + empty:
-            if factor := start.extended(x, noise):
+            if factor := start.extended(x, noise, self.client):
                 return factor
         raise Refusal(
             "the kernel is not positive semi-definite on x: even with its diagonal raised by "
@@ -67,8 +73,9 @@ class _Factor:
     jitter: Array | float
     #: The fraction of its own variance that a further point gets as jitter.
     jitter_level: float = 0.0
+    client: "Client | None" = None
 
-    def extended(self, x: Array, noise: Array) -> "_Factor | None":
+    def extended(self, x: Array, noise: Array, client: "Client | None") -> "_Factor | None":
         """Return the factor for `x`, which begins with this one's points; None if singular."""
         done, panels = len(self.x), self.panels
         added = np.zeros(len(x))
@@ -81,13 +88,13 @@ class _Factor:
         with single_threaded() if len(x) > tiles.SIDE else nullcontext():
             for rows in progress.steps(runs, costs=(run.stop**3 - run.start**3 for run in runs)):
                 with progress.part(0.0, 0.3):
-                    panel = tiles.panel(self.kernel, x, rows)
+                    panel = cluster.panel(client, self.kernel, x, rows)
                 with progress.part(0.3, 1.0):
                     shift = noise[rows] + added[rows]
                     if not triangular.eliminate(panels, panel, shift, jitter.RESOLUTION):
                         return None
                 panels = triangular.append(panels, panel)
-        return _Factor(self.kernel, x, panels, added, self.jitter_level)
+        return _Factor(self.kernel, x, panels, added, self.jitter_level, client)
 
     @property
     def batch_size(self) -> int:
@@ -105,7 +112,7 @@ class _Factor:
         return columns
 
     def predict(self, x: Array, weights: Array) -> Array:
-        return tiles.multiply(self.kernel, x, self.x, weights)[0]
+        return cluster.multiply(self.client, self.kernel, x, self.x, weights)
 
     def split(self, columns: Array) -> tuple[Array, Array]:
         triangular.forward(self.panels, columns)

@@ -32,7 +32,7 @@ class ConvergenceWarning(UserWarning):
 
 
 @dataclass(frozen=True)
-class ConjugateGradients:
+class ConjugateGradients(cluster.WithClient):
     """Iterate without storing the kernel matrix. Each iteration computes n²/2 of its entries.
 
     Args:
@@ -59,18 +59,7 @@ class ConjugateGradients:
             raise Refusal(f"tolerance must lie between 0 and 1, not {self.tolerance}")
         _checks.count("max_iterations", self.max_iterations)
         _checks.count("preconditioner_rank", self.preconditioner_rank, minimum=0)
-        if self.client is not None and not hasattr(self.client, "nthreads"):
-            raise TypeError(f"client must be a distributed.Client, not {self.client!r}")
-
-    def __getstate__(self) -> dict[str, object]:
-        return {**vars(self), "client": None}
-
-    # A copy, such as scikit-learn's `clone` makes, stays in this process and keeps its cluster.
-    def __copy__(self) -> "ConjugateGradients":
-        return self
-
-    def __deepcopy__(self, memo: object) -> "ConjugateGradients":
-        return self
+        super().__post_init__()
 
     def _prepare(self, kernel: Kernel, x: Array, noise: Array, earlier: System | None) -> System:
         memory.require(
@@ -125,7 +114,7 @@ class _Iteration:
         return self._solve(y, self.settings.tolerance, "the mean")
 
     def predict(self, x: Array, weights: Array) -> Array:
-        return self._product(x, self.x, weights)
+        return cluster.multiply(self.settings.client, self.kernel, x, self.x, weights)
 
     def divide(self, columns: Array) -> Array:
         # A posterior variance is a small difference of large numbers, and needs the extra digits.
@@ -189,12 +178,8 @@ class _Iteration:
 
     def _multiply(self, vectors: Array) -> Array:
         """Return A vectors."""
-        return self._product(self.x, None, vectors) + self._diagonal * vectors
-
-    def _product(self, x: Array, x2: Array | None, vectors: Array) -> Array:
-        if self.settings.client is None:
-            return tiles.multiply(self.kernel, x, x2, vectors)[0]
-        return cluster.multiply(self.settings.client, self.kernel, x, x2, vectors)
+        product = cluster.multiply(self.settings.client, self.kernel, self.x, None, vectors)
+        return product + self._diagonal * vectors
 
     def _check(self, residual: float, iterations: int, purpose: str) -> Convergence:
         settings = self.settings

@@ -3,7 +3,7 @@
 Each thread takes whole tiles, so that a kernel with no threads of its own still uses every core.
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 
 import numpy as np
 
@@ -49,8 +49,14 @@ def _stacked(
         rows, x2 = tile
         result[rows] = kernel(x[rows], x2)
 
-    threads.run(fill, tiles)
+    threads.run(fill, tiles, threaded=_shared_out(x, tiles))
     return result
+
+
+def _shared_out(x: Array, tiles: Sized) -> bool:
+    """Return whether threads take whole tiles, and do not leave that to the kernel's own."""
+    # A few unequal tiles of images, which take minutes each, would leave cores idle.
+    return x.ndim <= 2 or len(tiles) >= _TILES_PER_THREAD * threads.workers()
 
 
 @progress.aside
@@ -91,7 +97,7 @@ def multiply(
     tiles = tile_spans(len(x), None if x2 is None else len(x2), SIDE)
     batches = [tiles[run] for run in spans(len(tiles), _TILES_PER_THREAD * threads.workers())]
     for batch in progress.steps(batches, costs=map(len, batches)):
-        results = threads.run(products, batch)
+        results = threads.run(products, batch, threaded=_shared_out(x, batch))
         for (rows, columns), (across, down) in zip(batch, results, strict=True):
             direct[rows] += across
             mirrored[columns] += down

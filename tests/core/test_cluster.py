@@ -1,4 +1,4 @@
-"""Conjugate gradients on a real Dask cluster of worker processes, on loopback."""
+"""The solvers on a real Dask cluster of worker processes, on loopback."""
 
 import copy
 import os
@@ -10,9 +10,9 @@ import psutil
 import pytest
 from numpy.testing import assert_allclose
 
-from nngp_core import GaussianProcess, Network, progress
+from nngp_core import ConvNetwork, GaussianProcess, Network, progress
 from nngp_core._runtime import threads
-from nngp_core.solvers import ConjugateGradients, cluster, tiles
+from nngp_core.solvers import Cholesky, ConjugateGradients, cluster, tiles
 
 dask, distributed = map(pytest.importorskip, ["dask", "distributed"])
 
@@ -57,6 +57,22 @@ def test_the_workers_give_the_exact_posterior(client):
     assert_allclose(restored.mean(X), exact.mean(X), atol=1e-6)
     assert tasks_run(client) == before
     assert copy.deepcopy(posterior.solver).client is client
+
+
+@pytest.mark.parametrize("images", [False, True])
+def test_a_factor_from_the_workers_is_the_one_from_here(client, images):
+    x = RNG.normal(size=(len(X), 3, 3, 1)) if images else X
+    gp = GaussianProcess(ConvNetwork(readout="average").kernel, 0.01) if images else GP
+    exact, before = gp.condition(x, Y), tasks_run(client)
+    posterior = gp.condition(x[:100], Y[:100], solver=Cholesky(client=client))
+    posterior = posterior.condition(x[100:], Y[100:])
+    assert_allclose(posterior.mean(x[:70]), exact.mean(x[:70]), atol=1e-9)
+    assert_allclose(posterior.log_evidence, exact.log_evidence, rtol=1e-9)
+    assert all(count > before[worker] for worker, count in tasks_run(client).items())
+
+    before, restored = tasks_run(client), pickle.loads(pickle.dumps(posterior))
+    assert_allclose(restored.mean(x[:5]), exact.mean(x[:5]), atol=1e-9)
+    assert tasks_run(client) == before
 
 
 def test_an_abandoned_solve_leaves_no_tasks_behind(client):
