@@ -15,9 +15,13 @@ from neural_tangents import stax  # noqa: E402  (it reads the setting above)
 SCALES = {"W_std": 1.4, "b_std": 0.1}
 
 
+def joined(join, first, second):
+    paths = stax.parallel(stax.serial(*first), stax.serial(*second))
+    return stax.serial(stax.FanOut(2), paths, join)
+
+
 def residual(*branch):
-    paths = stax.parallel(stax.serial(*branch), stax.Identity())
-    return stax.serial(stax.FanOut(2), paths, stax.FanInSum())
+    return joined(stax.FanInSum(), branch, [stax.Identity()])
 
 
 def main() -> None:
@@ -32,9 +36,13 @@ def main() -> None:
         "residual": [dense, *[residual(relu, dense)] * 10, relu],
         "Myrtle-5": [conv, relu, *[conv, relu, pool] * 3, pool, pool, stax.Flatten()],
         "transformer": [dense, *block * 2, stax.LayerNorm(), stax.GlobalAvgPool()],
+        "dropout": [dense, relu, stax.Dropout(0.75)] * 5,
+        "concat": [joined(stax.FanInConcat(), [dense, relu], [dense, stax.Erf()])] * 5,
+        "product": [joined(stax.FanInProd(), [dense, stax.Erf()], [dense])] * 5,
+        "rates (NTK)": [stax.Dense(8, **SCALES, parameterization="standard"), relu] * 5,
     }[sys.argv[1]]
     kernel_fn = stax.serial(*layers, dense)[2]
-    kernel = jax.jit(lambda x: kernel_fn(x, None, "nngp"))
+    kernel = jax.jit(lambda x: kernel_fn(x, None, "ntk" if "NTK" in sys.argv[1] else "nngp"))
     x = jax.numpy.asarray(np.random.default_rng(0).normal(size=[*map(int, sys.argv[2:])]))
     print(json.dumps(measure.kernel_cost(lambda: kernel(x).block_until_ready(), repeats=1)))
 
