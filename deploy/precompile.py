@@ -7,9 +7,12 @@ from nngp_core.bayes import finite_posterior
 from nngp_core.layers import (
     Attention,
     AveragePool,
+    Concat,
     Conv,
     Dense,
+    Dropout,
     Flatten,
+    Product,
     Residual,
     Sequential,
 )
@@ -24,6 +27,12 @@ line, images = np.linspace(-3, 3, 9), rng.normal(size=(3, 4, 4, 1))
 stack = Sequential(Conv(stride=2), Residual(Attention()), AveragePool(), "relu", Flatten())
 stack.ntk(images)
 Sequential(Dense(), Residual("relu", Dense())).kernel(line)
+Sequential(Conv(), Flatten()).kernel(images[:, 0])
+# Without biases, opposite inputs are reflected.
+Network(sigma_b=0.0).ntk(line)
+gate = Product([Dense(), "erf"], [Dense()])
+wired = Sequential(Dense(sigma_b=0.0), Concat([gate], ["relu"]), Dropout(), Dense())
+wired.ntk(line)
 
 for name in ACTIVATIONS:
     activation(name).moments(line, 1.0)
@@ -44,7 +53,7 @@ for name in ACTIVATIONS:
         network.correlation(x)
         network.sample_finite(x, width=4, networks=2, rng=rng)
 
-reverse_mode.partials(Network(), line, ntk=True)
+reverse_mode.partials(wired, line, ntk=True)
 
 train_adam(Network(), line, line, width=2, rng=rng, steps=1)
 finite_posterior(Network(), line, line, 1.0, width=2, rng=rng, runs=4, particles=16)

@@ -32,7 +32,7 @@ def compiled_unfused(function: _Function) -> _Function:
 
 
 def compiled_in_place(function: _Function) -> _Function:
-    """Compile a loop that allocates nothing, so that its slices need not be counted as references."""
+    """Compile a loop that allocates nothing, so that its slices need no reference counts."""
     return _jit(function, fastmath=_FUSED, _nrt=False)
 
 

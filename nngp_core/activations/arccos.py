@@ -22,7 +22,7 @@ class ArcCosine(Pairs):
 
     def __init__(self, left: float, right: float, log_sd: Array) -> None:
         self._kink, self._power = kink_and_power(left, right)
-        self.log_rms = log_sd + math.log(self._power) / 2
+        self.log_rms = log_sd + log_gain(self._power)
         self.sd_over_rms = np.full(len(log_sd), self._power**-0.5)
         self.nbytes = 2 * log_sd.nbytes
 
@@ -37,6 +37,11 @@ def kink_and_power(left: float, right: float) -> tuple[float, float]:
     """Return κ and (a² + b²) / 2."""
     power = (left**2 + right**2) / 2
     return (right - left) ** 2 / (2 * power), power
+
+
+def log_gain(power: float) -> float:
+    """Return log(rms / s)."""
+    return math.log(power) / 2
 
 
 @compiled

@@ -18,7 +18,7 @@ from scipy import special
 
 from nngp_core._numerics.elementary import arcsine
 from nngp_core._numerics.lanes import interleaved, widest_vectors
-from nngp_core._runtime.compilation import compiled
+from nngp_core._runtime.compilation import compiled, inlined
 from nngp_core.activations.pairs import Products, Tile
 from nngp_core.activations.smooth import Smooth
 from nngp_core.typing import Array, Indices
@@ -50,6 +50,8 @@ class GeluSum(Products):
         self.table = np.vstack([steep * np.sqrt(rest), rest, sd])
 
     def fill(self, tile: Tile, gap: Array, value: Array, slope: Array) -> None:
+        value.fill(0.0)
+        slope.fill(0.0)
         _gelu_sum(self.table, self._weights, *tile, gap, value, slope)
 
 
@@ -64,26 +66,34 @@ def _gelu_sum(
     slope: Array,
 ) -> None:
     widest_vectors()
-    terms, unwanted = len(weights), np.empty(gap.shape[1])
+    terms = len(weights)
     for row in range(len(rows)):
         i, start, gaps, values = rows[row], starts[row], gap[row], value[row]
-        slopes, sd, sds = slope[row] if slope.size else unwanted, table[-1, i], table[-1, start:]
-        for j in range(len(gaps)):
-            values[j] = slopes[j] = 0.0
+        sd, sds = table[-1, i], table[-1, start:]
         for a in range(terms):
             r, e = table[a, i], table[terms + a, i]
             for b in range(terms):
                 rs, es, weight = table[b, start:], table[terms + b, start:], weights[a] * weights[b]
-                for j in interleaved(len(gaps)):
-                    g, rho, both = gaps[j], r * rs[j], e * es[j]
-                    c = 1 - g
-                    z = rho * c
-                    w_squared = e + r * r * es[j] + rho * rho * g * (2 - g)
-                    w, angle = math.sqrt(w_squared), arcsine(z, w_squared)
-                    tangent = z / w
-                    curved = c * angle + rho * w + c * both * tangent
-                    values[j] += weight * (c / 4 + curved * (0.5 / math.pi))
-                    curved = angle + tangent * (e + es[j] + both + both * tangent * tangent)
-                    slopes[j] += weight * (0.25 + curved * (0.5 / math.pi))
-        for j in range(len(gaps)):
-            values[j] *= sd * sds[j]
+                if slope.size:
+                    slopes = slope[row]
+                    for j in interleaved(len(gaps)):
+                        product, slope_product = _products(gaps[j], r, rs[j], e, es[j])
+                        values[j] += weight * sd * sds[j] * product
+                        slopes[j] += weight * slope_product
+                else:
+                    for j in interleaved(len(gaps)):
+                        values[j] += (
+                            weight * sd * sds[j] * _products(gaps[j], r, rs[j], e, es[j])[0]
+                        )
+
+
+@inlined
+def _products(gap: float, r: float, r2: float, e: float, e2: float) -> tuple[float, float]:
+    """Return E[φ(u)φ(v)] / (s s′) and E[φ′(u)φ′(v)], where r² = 1 − e."""
+    c, rho, both = 1 - gap, r * r2, e * e2
+    z, w_squared = rho * c, e + r * r * e2 + rho * rho * gap * (2 - gap)
+    w, angle = math.sqrt(w_squared), arcsine(z, w_squared)
+    tangent = z / w
+    curved = c * angle + rho * w + c * both * tangent
+    curved_slope = angle + tangent * (e + e2 + both + both * tangent * tangent)
+    return c / 4 + curved * (0.5 / math.pi), 0.25 + curved_slope * (0.5 / math.pi)

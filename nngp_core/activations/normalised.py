@@ -38,10 +38,12 @@ class Normalised(Pairs):
     ) -> None:
         limited = np.clip(log_sd, _LEAST_LOG_SD, most_log_sd)
         # Each distinct variance is worked out once, so that equal inputs agree to the last bit.
-        distinct, index = np.unique(limited, return_inverse=True)
+        distinct = np.unique(limited)
         ends = _steps(distinct)
         if all_differ := len(distinct) == len(limited):  # Their large table then needs no copy.
             distinct, index = limited, np.arange(len(limited))
+        else:
+            index = np.unique(limited, return_inverse=True)[1]
         products = method(np.exp(np.concatenate([distinct, ends])))
         everyone = np.arange(len(distinct) + len(ends))
         square, slope_square = _aligned(products, everyone, everyone)

@@ -10,7 +10,7 @@ from nngp_core._errors import OutOfRangeError
 from nngp_core._runtime import memory
 from nngp_core.layers.dense import Dense, WeightedLayer
 from nngp_core.layers.finite.parameters import Backward, Gradient, Parameters
-from nngp_core.layers.infinite.gaps import Fill, Gaps, Mixing, copying
+from nngp_core.layers.infinite.gaps import Band, Fill, Gaps, Mixing
 from nngp_core.layers.infinite.recursion import Recursion
 from nngp_core.layers.layer import Signal
 from nngp_core.typing import Array
@@ -63,8 +63,18 @@ class Attention(WeightedLayer):
         transposed = np.ascontiguousarray(weights.mT)  # BLAS is slow to transpose small blocks.
 
         def read(before: Gaps) -> Fill:
-            parts = before.gap, before.tangent
-            return copying(*(_attend(weights, transposed, before, part) for part in parts))
+            rows = before.inputs.rows
+            gap, tangent = (_attend(transposed, before, v) for v in (before.gap, before.tangent))
+
+            def fill(band: Band) -> None:
+                for halfway, result in ((gap, band.gap), (tangent, band.tangent)):
+                    if result.size:
+                        out = _by_input(result, len(rows))
+                        first = band.top // len(rows)
+                        own = weights[rows, first : first + out.shape[1]]
+                        np.matmul(own, _by_input(halfway, len(rows)), out=out)
+
+            return fill
 
         with np.errstate(divide="ignore"):
             log_bound = (peak + np.log(total)).ravel()
@@ -98,15 +108,21 @@ class Attention(WeightedLayer):
         return z.reshape(networks, *units.shape[1:-1], width), backward
 
 
-def _attend(weights: Array, transposed: Array, before: Gaps, values: Array) -> Array:
-    """Return W₁ V W₂ᵀ for the (positions, positions) block V of each pair of inputs."""
+def _attend(transposed: Array, before: Gaps, values: Array) -> Array:
+    """Return V W₂ᵀ for the (positions, positions) block V of each pair of inputs."""
+    result, starts = np.empty_like(values), before.inputs.starts
     if not values.size:
-        return values
-    (rows, starts), length, result = before.inputs, weights.shape[1], np.empty_like(values)
-
-    def blocks(pairs: Array) -> Array:
-        return pairs.reshape(length, len(rows), before.columns, length).transpose(1, 2, 0, 3)
-
-    halfway = blocks(values) @ transposed[starts[:, None] + np.arange(before.columns)]
-    np.matmul(weights[rows, None], halfway, out=blocks(result))
+        return result
+    # One product serves all the blocks that have the same second input.
+    seconds = starts if np.ptp(starts) else slice(starts[0], starts[0] + before.columns)
+    weights = transposed[seconds]
+    blocks, out = (
+        _by_input(a.reshape(-1, before.positions), len(weights)) for a in (values, result)
+    )
+    np.matmul(blocks, weights, out=out)
     return result
+
+
+def _by_input(rows: Array, inputs: int) -> Array:
+    """Return a view, (inputs, its rows, row), of rows that belong to so many inputs in turn."""
+    return rows.reshape(-1, inputs, rows.shape[1]).swapaxes(0, 1)

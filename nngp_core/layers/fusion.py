@@ -5,7 +5,6 @@ matrix, and on moving a large one through the cache, than on arithmetic. The loo
 chain the layers' own rules for one pair.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -19,10 +18,10 @@ from nngp_core.activations.base import Activation
 from nngp_core.activations.piecewise import PiecewiseLinear
 from nngp_core.layers.dense import Dense, next_gap, next_tangent
 from nngp_core.layers.elementwise import Elementwise
+from nngp_core.layers.infinite import sums
 from nngp_core.layers.infinite.gaps import Band, Pointwise, apply, carry
 from nngp_core.layers.infinite.inputs import Inputs
 from nngp_core.layers.infinite.recursion import Recursion, Rule
-from nngp_core.layers.infinite.sums import gap_of_sum, repeated_sums, sum_of_two
 from nngp_core.layers.layer import Layer
 from nngp_core.layers.residual import Residual
 from nngp_core.typing import Array, Indices
@@ -52,9 +51,9 @@ class _Repeats(NamedTuple):
         recursion.standardise()
         kink, power = arccos.kink_and_power(self.phi.left_slope, self.phi.right_slope)
         weights, biases = self.dense._terms(recursion.trained)
-        log_gain = math.log(power) / 2 + weights.log_sigma
-        sums = repeated_sums(recursion.log_sd, log_gain, biases.log_sigma, self.times)
-        return (kink, (weights.gain, biases.gain)), *sums
+        log_gain = arccos.log_gain(power) + weights.log_sigma
+        tables = sums.repeated_sums(recursion.log_sd, log_gain, biases.log_sigma, self.times)
+        return (kink, (weights.gain, biases.gain)), *tables
 
     def _infinite(self, recursion: Recursion) -> None:
         constants, fractions, log_sd = self.tables(recursion)
@@ -87,7 +86,7 @@ class _Block(NamedTuple):
             recursion.apply(Residual(self.phi, self.dense))
             return
         constants, within, log_branch = _Repeats(self.phi, self.dense, 1).tables(recursion)
-        paths, log_sd = sum_of_two(log_branch, recursion.log_sd)
+        paths, log_sd = sums.sum_of_two(log_branch, recursion.log_sd)
         # The weights, the bias and the shortcut are three independent terms.
         fractions = np.vstack([within[0] * paths[0], paths[1]])
         step = Pointwise(lambda b: _carry_block(constants, fractions, *b.tile, b.gap, b.tangent))
@@ -123,7 +122,7 @@ def fused(layers: Sequence[Layer]) -> Iterator[tuple[Rule, int]]:
 def small_kernel(phi: Activation, dense: Dense, depth: int, x: Array) -> Array | None:
     """Return the kernel of such layers alone, or None if it is one for the driver to compute.
 
-    Planning and tiles would take as long as the pairs do. The entries are those of the driver.
+    Planning and tiles would add half to its time, as `benchmarks.ratios` shows.
     """
     small = len(x) <= _FEW_POINTS and depth <= _FEW_LAYERS
     if not (small and isinstance(phi, PiecewiseLinear) and phi._scale_free):
@@ -150,7 +149,7 @@ def _finish_triangle(constants: _Constants, fractions: Array, scale: Array, gap:
         _carry(constants, fractions, points[i : i + 1], points[first : first + 1], row, unwanted)
     for i in range(n):
         for j in range(i, n):
-            gap[i, j] = gap[j, i] = (1 - gap[i, j]) * (scale[i] * scale[j])
+            gap[i, j] = gap[j, i] = sums.covariance(gap[i, j], scale[i], scale[j])
 
 
 @compiled
@@ -202,7 +201,7 @@ def _carry_block(
             tau = arccos.slope_correlation(kink, gaps[j]) * tangent[r, j]
             g = arccos.next_gap(kink, gaps[j])
             branch = next_tangent(gains, g, tau, alpha * alphas[j], beta * betas[j])
-            tangent[r, j] = branch + gamma * gammas[j] * tangent[r, j]
+            tangent[r, j] = sums.tangent_with_term(branch, gamma, gammas[j], tangent[r, j])
         for j in interleaved(len(gaps)):
-            branch = gap_of_sum(alpha, alphas[j], arccos.next_gap(kink, gaps[j]), beta, betas[j])
-            gaps[j] = min(branch + gap_of_sum(gamma, gammas[j], gaps[j], 0.0, 0.0), 2.0)
+            branch = next_gap(arccos.next_gap(kink, gaps[j]), alpha, alphas[j], beta, betas[j])
+            gaps[j] = sums.with_term(branch, gamma, gammas[j], gaps[j])

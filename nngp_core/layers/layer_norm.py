@@ -48,7 +48,9 @@ class LayerNorm(Layer):
             return pullback
 
         log_sd = recursion.log_sd - np.where(log_root > -np.inf, log_root, 0.0)
-        recursion.add(Pointwise(lambda band: None, trace), log_sd, nbytes=2 * of_eps.nbytes)
+        if recursion.moving:
+            recursion.add(Pointwise(lambda band: None, trace), log_sd, nbytes=2 * of_eps.nbytes)
+        recursion.log_sd = log_sd
 
     def _finite(self, units: Array, parameters: Parameters) -> tuple[Array, Backward]:
         centred = units - units.mean(axis=-1, keepdims=True)

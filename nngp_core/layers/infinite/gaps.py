@@ -55,7 +55,8 @@ class Numbering(NamedTuple):
         position = np.arange(positions)[:, None]
         if self.crossed:
             rows = inputs.rows * positions + position
-            return Tile(rows.ravel(), np.tile(inputs.starts * positions, positions))
+            starts = (inputs.starts * positions)[None].repeat(positions, axis=0)
+            return Tile(rows.ravel(), starts.ravel())
         return Tile(*((position * self.inputs + first).ravel() for first in inputs))
 
 
@@ -166,7 +167,7 @@ class Adjoints(NamedTuple):
         return Adjoints(self.gap.copy(), self.tangent.copy(), self.log_sd.copy(), *self[3:])
 
 
-#: Writes one band of the pairs after a layer.
+#: Writes one band of the pairs after a layer: whole positions, and whole lines of an image.
 Fill: TypeAlias = Callable[[Band], None]
 #: Turns the adjoints after a step into those before it, in place.
 Pullback: TypeAlias = Callable[[Adjoints], None]
@@ -197,8 +198,7 @@ def carry(steps: Sequence[Step], gaps: Gaps, *, keep: bool = False) -> Gaps:
         fill, together = None, 1
         if mixing is not None:
             fill, gaps = mixing.read(gaps), gaps.resized(math.prod(mixing.sides))
-            if len(mixing.sides) == 2:  # Images are filled by whole lines.
-                together = mixing.sides[1] * gaps.rows_per_position
+            together = gaps.rows_per_position * math.prod(mixing.sides[1:])
         elif keep:  # Only the first run can lack a mixing step.
             fill, gaps = copying(gaps.gap, gaps.tangent), gaps.resized(gaps.positions)
         for band in gaps.bands(together):

@@ -8,7 +8,7 @@ from nngp_core._runtime.compilation import compiled
 from nngp_core.layers.infinite import gaps
 from nngp_core.layers.infinite.gaps import Adjoints, Band, Fill, Gaps, Mixing, Pointwise, Pullback
 from nngp_core.layers.infinite.recursion import Recursion
-from nngp_core.layers.infinite.sums import gap_by_ratio, gap_of_sum, sum_of_two
+from nngp_core.layers.infinite.sums import gap_by_ratio, sum_of_two, tangent_with_term, with_term
 from nngp_core.typing import Array, Indices
 
 
@@ -99,12 +99,13 @@ def _add(
         alpha, alphas = fractions[0, i], fractions[0, start:]
         beta, betas = fractions[1, i], fractions[1, start:]
         for j in range(len(seconds)):
-            first = gap_of_sum(alpha, alphas[j], firsts[j], beta, betas[j])
-            seconds[j] = min(first + beta * betas[j] * seconds[j], 2.0)
+            first = with_term(0.0, alpha, alphas[j], firsts[j])
+            seconds[j] = with_term(first, beta, betas[j], seconds[j])
         if tangent.size:
             firsts, seconds = first_tangent[r], tangent[r]
             for j in range(len(seconds)):
-                seconds[j] = alpha * alphas[j] * firsts[j] + beta * betas[j] * seconds[j]
+                first = tangent_with_term(0.0, alpha, alphas[j], firsts[j])
+                seconds[j] = tangent_with_term(first, beta, betas[j], seconds[j])
 
 
 @compiled

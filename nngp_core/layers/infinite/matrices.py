@@ -18,6 +18,7 @@ from nngp_core.layers.infinite import tiling
 from nngp_core.layers.infinite.gaps import Gaps, carry
 from nngp_core.layers.infinite.inputs import Inputs
 from nngp_core.layers.infinite.recursion import Recursion
+from nngp_core.layers.infinite.sums import covariance
 from nngp_core.layers.layer import Layer
 from nngp_core.typing import Array, Indices
 
@@ -98,6 +99,7 @@ class _Outputs:
             recursion.standardise()
         elif recursion.log_sd.max() >= _LOG_LARGEST_SD:
             raise _overflow(layers, inputs)
+        recursion.unreflect()  # Last of all, so that opposite inputs have a correlation of just −1.
         self._steps, self._quantity, log_sd = recursion.steps, quantity, recursion.log_sd
         #: The factor that each input contributes to its row and its column.
         self.scale: Array = (
@@ -142,7 +144,7 @@ def _from_gaps(scale: Array, rows: Indices, starts: Indices, correlation: bool, 
             row[:] = 1 - others[: len(row)]
         else:
             for j in range(len(row)):
-                row[j] = (1 - row[j]) * (own * others[j])
+                row[j] = covariance(row[j], own, others[j])
 
 
 @compiled

@@ -30,9 +30,27 @@ def log_sigma(sigma: float) -> float:
 
 
 @inlined
+def covariance(gap: float, scale: float, scale2: float) -> float:
+    """Return the entry of the kernel that a gap stands for."""
+    return (1 - gap) * (scale * scale2)
+
+
+@inlined
 def gap_of_sum(alpha: float, alpha2: float, gap: float, beta: float, beta2: float) -> float:
     """Return gap′ for a term with this `gap`, and a second term whose gap is 0."""
     return ((alpha - alpha2) ** 2 + (beta - beta2) ** 2) / 2 + alpha * alpha2 * gap
+
+
+@inlined
+def with_term(total: float, alpha: float, alpha2: float, gap: float) -> float:
+    """Return gap′, if one more term joins those that have given `total`."""
+    return min(total + (alpha - alpha2) ** 2 / 2 + alpha * alpha2 * gap, 2.0)
+
+
+@inlined
+def tangent_with_term(total: float, alpha: float, alpha2: float, tangent: float) -> float:
+    """Return τ′ likewise."""
+    return total + alpha * alpha2 * tangent
 
 
 @inlined

@@ -48,17 +48,6 @@ class _Mean(NamedTuple):
     #: How far along a row of pairs each tap moves; nothing, if that varies along the row.
     shifts: Indices
 
-
-class _Mean(NamedTuple):
-    """One mean over taps."""
-
-    #: Each point's fraction of each tap, and after those of the bias, if there is one.
-    fractions: Array
-    #: The position that each tap reads for each output.
-    taps: Indices
-    #: How far along a row of pairs each tap moves; nothing, if that varies along the row.
-    shifts: Indices
-
     @property
     def nbytes(self) -> int:
         """The memory held."""
@@ -234,7 +223,7 @@ def _mix(
                     total[j] = min(_terms(half, a, b, v, j, (beta - betas[j]) ** 2 / 2), ceiling)
             else:
                 for j in range(width):
-                    total[j] = min(_terms(half, a, b, v, j, -0.0), ceiling)
+                    total[j] = min(_terms(half, a, b, v, j, 0.0), ceiling)
 
 
 @inlined
@@ -242,7 +231,7 @@ def _terms(
     half: float, a: Sequence[float], b: Sequence[Array], v: Sequence[Array], j: int, rest: float
 ) -> float:
     """Return `rest` and what three taps add to it, for pair j with the fractions a and b."""
-    apart = (a[0] - b[0][j]) ** 2 + (a[1] - b[1][j]) ** 2 + (a[2] - b[2][j]) ** 2
+    apart: float = (a[0] - b[0][j]) ** 2 + (a[1] - b[1][j]) ** 2 + (a[2] - b[2][j]) ** 2
     rest += a[0] * b[0][j] * v[0][j]
     rest += a[1] * b[1][j] * v[1][j]
     rest += a[2] * b[2][j] * v[2][j]

@@ -118,5 +118,4 @@ def prepare(
         recursion.apply(rule)
         done += count
         progress.report(0.0)  # The pairs are nearly all of the work, but a watcher may stop this.
-    recursion.unreflect()
     return recursion
