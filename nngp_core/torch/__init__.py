@@ -8,7 +8,7 @@
 | `calls` | hands each call to `operations`, `arithmetic`, `elementwise` or `unsupported` |
 | `parameters` | makes layers of weights, biases and gains |
 | `layout` | follows which entry of a tensor is which input, position and channel |
-| `graph`, `formula` | join the meanings into a graph, with its sums, products and activations |
+| `graph`, `nodes`, `formula` | join the meanings into a graph of sums, products and layers |
 | `initialisers`, `first_layer` | find each σ, and where more than σ matters |
 | `stacking`, `folding` | turn the graph into the `Sequential` that one would have written |
 """

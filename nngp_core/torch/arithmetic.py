@@ -3,8 +3,9 @@
 import numpy as np
 
 from nngp_core.torch.formula import Formula, formula
-from nngp_core.torch.graph import Graph, ModuleRefusal, require_wide
+from nngp_core.torch.graph import Graph, require_wide
 from nngp_core.torch.layout import Traced, is_per_channel
+from nngp_core.torch.nodes import ModuleRefusal
 from nngp_core.torch.parameters import Held, Parameters
 
 #: From the name of a function of PyTorch to the operation of a formula.

@@ -10,9 +10,10 @@ import numpy as np
 from nngp_core.torch import unsupported
 from nngp_core.torch.arithmetic import SIGNS, Arithmetic, as_number
 from nngp_core.torch.elementwise import ACTIVATIONS
-from nngp_core.torch.graph import Graph, ModuleRefusal
+from nngp_core.torch.graph import Graph
 from nngp_core.torch.initialisers import Stated
 from nngp_core.torch.layout import Layout, Traced
+from nngp_core.torch.nodes import ModuleRefusal
 from nngp_core.torch.operations import Operations
 from nngp_core.torch.parameters import Held, Parameters
 

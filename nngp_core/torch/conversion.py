@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 
 from nngp_core import _checks
 from nngp_core._errors import Refusal
-from nngp_core.layers import AveragePool, Flatten, GlobalAveragePool, Residual, Sequential
+from nngp_core.layers import AveragePool, Concat, Flatten, GlobalAveragePool, Residual, Sequential
 from nngp_core.torch.calls import Calls
 from nngp_core.torch.first_layer import warn_unless_gaussian
 from nngp_core.torch.formula import Formula
-from nngp_core.torch.graph import Affine, ModuleRefusal, Node, Weights
 from nngp_core.torch.initialisers import Sample, Stated, recognise
 from nngp_core.torch.layout import INPUTS, Traced
+from nngp_core.torch.nodes import Affine, ModuleRefusal, Node, Weights
 from nngp_core.torch.stacking import ancestors, stack
 from nngp_core.torch.tracing import trace
 from nngp_core.torch.twin import Twin
@@ -158,6 +158,9 @@ def _keeps_gaussians(node: Node) -> bool:
 def _not_a_readout(node: Node, where: str) -> ModuleRefusal:
     if not node.wide:
         return ModuleRefusal("its output has been through no weights", "add a Linear", where)
+    if node.step is Concat:
+        cause = "it joins outputs that have a kernel each"
+        return ModuleRefusal(cause, "convert a module for each, or use one Linear", node.where)
     if isinstance(node.step, Formula) and node.step.line:
         return ModuleRefusal(
             f"it gives the output a mean of {node.step.line[1]:g}, where a twin's is 0",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from nngp_core.torch.formula import Formula, Z, formula
-from nngp_core.torch.graph import ModuleRefusal
+from nngp_core.torch.nodes import ModuleRefusal
 
 # Beyond this, softplus and the line that PyTorch puts in its place agree to 1e-8.
 _LEAST_THRESHOLD = 18

@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from nngp_core.torch.formula import Formula
-from nngp_core.torch.graph import Node, Weights
 from nngp_core.torch.initialisers import Finding
+from nngp_core.torch.nodes import Node, Weights
 from nngp_core.typing import Array
 
 # With d standard normal features, the kernel of one tanh layer is out by about this over d + 2.

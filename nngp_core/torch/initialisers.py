@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from scipy import stats
 
-from nngp_core.torch.graph import ModuleRefusal
+from nngp_core.torch.nodes import ModuleRefusal
 from nngp_core.typing import Array
 
 Family: TypeAlias = Literal["uniform", "normal", "truncated normal"]
@@ -97,7 +97,7 @@ def recognise(samples: Sequence[Sample], stated: Stated) -> dict[str, Finding]:
     usual = {False: [*_usual_rules(), *_weight_rules()], True: list(_usual_rules())}
     expected: defaultdict[object, list[_Rule]] = defaultdict(list)
     found: dict[str, Finding] = {}
-    doubts = []
+    doubts, drifted = [], set()
     for sample in sorted(samples, key=lambda sample: (sample.is_bias, -sample.values.size)):
         # A bias follows those whose weights, like its own, have or have not been left alone.
         weights = found.get(sample.weights)
@@ -108,8 +108,12 @@ def recognise(samples: Sequence[Sample], stated: Stated) -> dict[str, Finding]:
             found[sample.name] = Finding(sigma / _root(sample), "stated", family, sample.fan_in)
             continue
         rule, doubt = _likeliest(sample, rules)
-        _require_fresh(sample, rule)
         sd = rule.sd(sample.fan_in, sample.fan_out)
+        # A narrow layer has too few values for any test, but few people choose both its σs so.
+        near = rule.name != _DEFAULT and 0.8 < sd * math.sqrt(3 * sample.fan_in) < 1.6
+        if near and rule.error:
+            drifted.add(sample.name)
+        _require_fresh(sample, rule, drifted=near and sample.weights in drifted)
         found[sample.name] = Finding(sd, rule.name, rule.family, sample.fan_in)
         expected[kind] += _expected_again(rule, sample)
         if doubt > _DOUBT:
@@ -227,10 +231,12 @@ def _require_distinct(samples: Sequence[Sample]) -> None:
             )
 
 
-def _require_fresh(sample: Sample, rule: _Rule) -> None:
+def _require_fresh(sample: Sample, rule: _Rule, *, drifted: bool) -> None:
     sd = rule.sd(sample.fan_in, sample.fan_out)
     if rule.error and sample.has_gradient:
         sign = "it has a gradient, and fits no usual initialiser"
+    elif drifted:
+        sign = "it and its layer's weights are near PyTorch's default, but not within it"
     elif not (sign := _sign_of_training(sample.values / sd, rule)):
         return
     argument = "sigma_b" if sample.is_bias else "sigma_w"

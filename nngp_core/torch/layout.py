@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nngp_core.layers import Flatten
-from nngp_core.torch.graph import Graph, ModuleRefusal, Node
+from nngp_core.torch.graph import Graph
+from nngp_core.torch.nodes import ModuleRefusal, Node
 from nngp_core.typing import Indices
 
 #: The number of inputs that the module is run on: the fewest that show whether it mixes them.

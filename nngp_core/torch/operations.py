@@ -6,13 +6,22 @@ from typing import TypeAlias
 
 import numpy as np
 
-from nngp_core.layers import AveragePool, Conv, Dense, Dropout, GlobalAveragePool, LayerNorm
+from nngp_core.layers import (
+    AveragePool,
+    Conv,
+    Dense,
+    Dropout,
+    Flatten,
+    GlobalAveragePool,
+    LayerNorm,
+)
 from nngp_core.layers.conv import Padding
 from nngp_core.layers.layer import spell
 from nngp_core.torch import unsupported
 from nngp_core.torch.formula import Z, formula
-from nngp_core.torch.graph import Graph, ModuleRefusal, Node
+from nngp_core.torch.graph import Graph
 from nngp_core.torch.layout import Layout, Traced, image_labels, labelled
+from nngp_core.torch.nodes import ModuleRefusal, Node
 from nngp_core.torch.parameters import Held, Parameters
 
 Sizes: TypeAlias = int | Sequence[int]
@@ -71,7 +80,7 @@ class Operations:
         ours = _padding(input, padding, size, step)
         layer: Dense | Conv = Conv(filter_size=size, stride=step, padding=ours)
         idle = 0
-        if not node.sides:  # Global pooling has left a vector, which only the middle tap reads.
+        if not node.sides:  # Only the middle tap reads a single position.
             if ours != "same":
                 raise ModuleRefusal("it pads a single position", "use a Linear")
             layer, idle = Dense(), taps - 1
@@ -85,7 +94,7 @@ class Operations:
             taps=taps,
             idle_taps=idle,
         )
-        return Traced(node, image_labels(node, sides))
+        return self._image(node)
 
     def pad(
         self, input: Traced, pad: Sequence[int], mode: str = "constant", value: float | None = None
@@ -243,7 +252,13 @@ class Operations:
             node = self._graph.through(node, GlobalAveragePool(), ())
         elif math.prod(window) > 1:
             node = self._graph.through(node, AveragePool(_one("window", window)), sides)
-        return Traced(node, image_labels(node, sides))
+        return self._image(node)
+
+    def _image(self, node: Node) -> Traced:
+        """Return the result of a convolution or a pooling. One position is taken for a vector."""
+        if node.sides and node.positions == 1:
+            node = self._graph.through(node, Flatten())
+        return Traced(node, image_labels(node, self.shape[2:]))
 
     def _with_affine(self, node: Node, weight: Held | None, bias: Held | None) -> Node:
         if not isinstance(weight, Held | None) or not isinstance(bias, Held | None):

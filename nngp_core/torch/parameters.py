@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from nngp_core.layers import Conv, Dense
-from nngp_core.torch.graph import Affine, Drawn, Graph, ModuleRefusal, Node, Weights, require_wide
+from nngp_core.torch.graph import Graph, require_wide
 from nngp_core.torch.initialisers import Sample, Stated
+from nngp_core.torch.nodes import Affine, Drawn, ModuleRefusal, Node, Weights
 from nngp_core.typing import Array
 
 

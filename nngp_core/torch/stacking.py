@@ -14,14 +14,14 @@ from nngp_core.layers.elementwise import Elementwise
 from nngp_core.layers.layer import Layer, describe, input_signal
 from nngp_core.torch.folding import Placed, folded
 from nngp_core.torch.formula import Formula, factors
-from nngp_core.torch.graph import Affine, ModuleRefusal, Node, Weights
+from nngp_core.torch.nodes import Affine, ModuleRefusal, Node, Weights
 
 _MOST_LAYERS = 50_000
 _PRE_ACTIVATION = (
     "no closed form is known for the limit of such a block. Use the pre-activation form (He et al. "
-    "2016): begin each branch with the activation, as in x + conv2(relu(conv1(relu(x)))), and "
-    "leave none on the main path, after the sums or after the first layer, until the last block is "
-    "passed; or put a Linear or a 1 × 1 convolution in every shortcut"
+    "2016), x + conv2(relu(conv1(relu(x)))), with any normalisation before each relu, and with no "
+    "activation on the main path from the first layer to the last sum; or put a Linear or a 1 × 1 "
+    "convolution in every shortcut"
 )
 
 

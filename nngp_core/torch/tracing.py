@@ -18,8 +18,8 @@ from torch.overrides import TorchFunctionMode
 from nngp_core.torch import unsupported
 from nngp_core.torch.arithmetic import as_number
 from nngp_core.torch.calls import Calls
-from nngp_core.torch.graph import ModuleRefusal
 from nngp_core.torch.layout import Traced
+from nngp_core.torch.nodes import ModuleRefusal
 from nngp_core.torch.parameters import Held
 from nngp_core.typing import Array
 

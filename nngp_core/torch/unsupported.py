@@ -2,7 +2,7 @@
 
 import re
 
-from nngp_core.torch.graph import ModuleRefusal
+from nngp_core.torch.nodes import ModuleRefusal
 
 ATTENTION = (
     "with scores divided by √d, softmax attention stays random as it is widened, and its limit "

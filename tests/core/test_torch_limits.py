@@ -227,6 +227,24 @@ def the_image_given_again_to_later_layers():
     return Net(forward, **convs, side=nn.Linear(108, 2 * C), head=nn.Linear(6 * C, OUTPUTS))
 
 
+@case(IMAGES)
+def convolutions_down_to_one_position():
+    return nn.Sequential(
+        *(nn.Conv2d(3, W, 4), nn.AvgPool2d(2), nn.Tanh(), nn.Conv2d(W, OUTPUTS, 1), nn.Flatten())
+    )
+
+
+@case(VECTORS)
+def channels_split_unevenly_and_modulated():
+    def forward(m, x):
+        gain, shift = m.film(F.silu(x)).chunk(2, 1)
+        x = x * (1 + gain) + shift
+        h = m.mix(x)
+        return torch.cat([h[:, :64].sin(), 3 * h[:, 64:].relu()], 1)
+
+    return mlp(Net(forward, film=nn.Linear(W, 2 * W), mix=nn.Linear(W, W)))
+
+
 @case(inputs(1))
 def one_feature_with_a_normal_first_layer():
     first = initialised(nn.Linear(1, W), nn.init.normal_, nn.init.normal_)
@@ -240,6 +258,6 @@ def test_wide_modules_have_their_twins_kernels(name):
 
     make, x = CASES[name]
     torch.manual_seed(0)
-    worst, resolution = errors(from_torch(make(), x), make, x, networks=48)
+    worst, resolution = errors(from_torch(make(), x), make, x, networks=64)
     assert worst.max() < 4
     assert resolution.max() < 0.06

@@ -122,6 +122,7 @@ def test_in_a_cnn(part, message):
         (written(lambda m, x: (m.f(x), x), f=mlp()), VECTORS, "returns a tuple"),
         (written(lambda m, x: x + m.f(x), f=nn.Linear(64, 64)), VECTORS, "carries the data"),
         (initialised(mlp(), biases=nn.init.ones_), VECTORS, "a mean of 1"),
+        (written(lambda m, x: torch.cat([m.f(x), m.g(x)], 1), f=mlp(), g=mlp()), VECTORS, "joins"),
         (nn.Conv2d(3, 1, 3), IMAGES, "several positions"),
         (nn.Flatten(), IMAGES, "no weights"),
         (nn.Embedding(5, 8), torch.tensor([1, 2]), "one-hot"),
@@ -147,6 +148,18 @@ def test_trained_weights_are_refused_unless_their_sigmas_are_stated(optimiser):
     with pytest.raises(Refusal, match=r"\(Linear\): \d.weight looks trained.*new instance"):
         from_torch(module, x)
     assert from_torch(module, x, sigma_w=0.5, sigma_b=0.1).layers.layers[2].sigma_w == 0.5
+
+
+def test_a_narrow_trained_module_is_refused_too():
+    torch.manual_seed(0)
+    module, x = mlp(nn.ReLU(), width=16), inputs(FEATURES, n=32)
+    descent = torch.optim.Adam(module.parameters())
+    for _ in range(50):
+        F.mse_loss(module(x), x[:, :32]).backward()
+        descent.step()
+        descent.zero_grad()
+    with pytest.raises(Refusal, match="looks trained"):
+        from_torch(module, x)
 
 
 class BasicBlock(nn.Module):
