@@ -6,6 +6,7 @@ So the scheduler can redo whatever a lost worker held, and a new worker joins in
 
 import math
 import operator
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -183,11 +184,14 @@ def _side(entries: int, x: Array, bytes_per_row: int, threads: int) -> int:
 
 def _wait(client: "Client", future: "Future[Any]", fraction: float) -> Any:
     """Wait for a result, while letting a watcher stop the work and noticing an empty cluster."""
-    last_seen = time.monotonic()
+    # `result` itself cannot poll: its timeout would break off a tile that is on its way.
+    last_seen, done = time.monotonic(), threading.Event()
+    future.add_done_callback(lambda _: done.set())
     while True:
         progress.report(fraction)
         try:
-            return future.result(timeout=_POLL_SECONDS)
+            if done.wait(_POLL_SECONDS):
+                return future.result(timeout=_PATIENCE_SECONDS)
         except TimeoutError:
             if future.status == "error":
                 raise
