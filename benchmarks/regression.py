@@ -1,7 +1,7 @@
 """NNGPRegressor's accuracy, bands and speed.
 
 python -m benchmarks.regression uci FOLDER      the six UCI tables, as FOLDER/<name>.npz
-python -m benchmarks.regression clutter FOLDER  concrete, with 20 columns of noise added
+python -m benchmarks.regression clutter FOLDER  concrete and energy, with columns of noise added
 python -m benchmarks.regression bands
 python -m benchmarks.regression long
 RELEASED=<a checkout of 0.1.0> python -m benchmarks.regression speed
@@ -60,14 +60,16 @@ def uci(folder: Path) -> Iterator[list[object]]:
 
 
 def clutter(folder: Path) -> Iterator[list[object]]:
-    yield ["RMSE", "With 20 columns of noise", "Ratio"]
-    table = np.load(folder / "concrete.npz")
-    noise = np.random.default_rng(0).normal(size=(len(table["x"]), 20))
-    plain, cluttered = (
-        on_splits(x, table["y"], table["test"][:5])[0]
-        for x in (table["x"], np.hstack([table["x"], noise]))
-    )
-    yield [f"{plain.mean():.3f}", f"{cluttered.mean():.3f}", with_error(cluttered / plain, 3)]
+    yield ["Table", "Columns of noise", "RMSE without", "RMSE with", "Ratio"]
+    for name, columns in (("concrete", 20), ("energy", 15)):
+        table = np.load(folder / f"{name}.npz")
+        noise = np.random.default_rng(0).normal(size=(len(table["x"]), columns))
+        plain, cluttered = (
+            on_splits(x, table["y"], table["test"][:5])[0]
+            for x in (table["x"], np.hstack([table["x"], noise]))
+        )
+        means = f"{plain.mean():.3f}", f"{cluttered.mean():.3f}"
+        yield [name, columns, *means, with_error(cluttered / plain, 3)]
 
 
 def covered(table: real_tables.Table, rows: int, seed: int) -> list[float]:

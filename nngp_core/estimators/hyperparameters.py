@@ -31,6 +31,7 @@ _GUESSED_SD, _GUESS_WEIGHT = 1.0, 2.0
 # Labels are not normal, and the evidence overrates any scale or bend that makes the fit a step.
 # So classes get no tuned bends, and a narrow prior on the scales that is never revised.
 _CLASS_SCALE_SD = 0.5
+_OFF = -20.0  # the log scale of a feature that has no say
 
 
 class _Entry(NamedTuple):
@@ -57,6 +58,7 @@ class Space:
     free: NDArray[np.bool_]
     revisable: bool
     straightening: Array  # for each bend of a heavy-tailed column, where it makes that normal
+    off: NDArray[np.bool_]  # the scales and bends of features that have no say
 
     @property
     def scales(self) -> slice:
@@ -87,6 +89,21 @@ class Space:
         for entry in entries:
             free[entry] = False
         return replace(self, free=free)
+
+    def without(self, groups: list[int]) -> "Space":
+        """Return the space in which these groups of features are switched off."""
+        scales = self.scales.start + np.array(groups)
+        bends = self.bends.start + np.flatnonzero(np.isin(self.groups[self.bent], groups))
+        mean, lowest, highest = self.mean.copy(), self.lowest.copy(), self.highest.copy()
+        mean[scales] = lowest[scales] = _OFF
+        # The first layer divides by the number of all features.
+        shift = -math.log(np.mean(~np.isin(self.groups, groups))) / 2
+        for values in (mean, lowest, highest):
+            values[COMMON_SCALE] += shift
+        off = np.isin(np.arange(len(mean)), [*scales, *bends])
+        return replace(
+            self, mean=mean, lowest=lowest, highest=highest, free=self.free & ~off, off=off
+        )
 
     def revised(self, point: Array, variance: Array) -> "Space":
         """Let the scales, and the bends, spread as far as the data support (MacKay 1992).
@@ -153,7 +170,8 @@ def space(
     straightening[len(entries) - len(bent) :] = [tails.straightening_bend(x[:, i]) for i in bent]
     straightening[TARGET_BEND] = tails.straightening_bend(y[:, 0])
     straightening = np.clip(straightening, lowest, highest)
-    return Space(groups, bent, mean, sd, lowest, highest, free > 0, not classes, straightening)
+    off = np.zeros(len(entries), bool)
+    return Space(groups, bent, mean, sd, lowest, highest, free > 0, not classes, straightening, off)
 
 
 def may_warp(x: Array, fixed: Collection[str]) -> bool:

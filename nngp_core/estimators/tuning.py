@@ -16,7 +16,7 @@ import numpy as np
 from nngp_core import progress
 from nngp_core._errors import OutOfRangeError
 from nngp_core._runtime import blas
-from nngp_core.estimators import draws, rows
+from nngp_core.estimators import draws, pruning, rows
 from nngp_core.estimators.evidence import Evidence, Trial
 from nngp_core.estimators.hyperparameters import (
     COMMON_SCALE,
@@ -140,7 +140,7 @@ def _compare(evidence: Evidence, depths: Sequence[int]) -> list[Mode]:
     for depth in progress.steps(depths, [6, *np.sqrt(depths[1:])]):
         if not modes:
             if trial := _best_start(evidence, depth, evidence.space.mean, _STARTS, _LOG_RATIOS):
-                modes.append(_climb_freely(evidence, trial, steps=30, tolerance=_FINE))
+                modes.append(_first_climb(evidence, trial))
                 space = modes[0].evidence.space
                 evidence = replace(evidence, space=space.holding(TARGET_BEND, space.bends))
             continue
@@ -173,6 +173,20 @@ def _best_start(
     return max(trials, key=evidence.log_posterior, default=None)
 
 
+def _first_climb(evidence: Evidence, trial: Trial) -> Mode:
+    """Climb, and if many features prove idle, start again as if they had never been there."""
+    with progress.part(0.0, 0.7):
+        mode = _climb_freely(evidence, trial, steps=30, tolerance=_FINE)
+    # A feature that is idle in a thin sample may count in the whole table.
+    is_thin = len(evidence.x) > 2 * COMPARISON_ROWS
+    fewer = None if is_thin else pruning.without_idle(mode, evidence)
+    again = fewer and _best_start(fewer, trial.depth, fewer.space.mean, _STARTS, _LOG_RATIOS)
+    if not (fewer and again):
+        return mode
+    with progress.part(0.7, 1.0):
+        return _climb_freely(fewer, again, steps=30, tolerance=_FINE)
+
+
 def _mostly_noise(mode: Mode) -> bool:
     """Return whether so little is explained that more layers, or more rows, may resolve detail."""
     trial = mode.trial
@@ -203,7 +217,7 @@ def _refine(mode: Mode, exact: Evidence) -> Mode:
     inputs = mode.evidence.inputs(point, slice(None))
     evidence = replace(
         mode.evidence,
-        space=replace(mode.evidence.space, free=exact.space.free),
+        space=replace(mode.evidence.space, free=exact.space.free & ~mode.evidence.space.off),
         rows=rows.with_neighbours(inputs, exact.rows, REFINEMENT_ROWS),
     )
     # The evidence is flat where the noise is too small to see, and no gradient leads out of there.

@@ -71,6 +71,14 @@ def test_the_rbf_optimum_is_the_one_that_scikit_learn_finds():
     assert ours.noise_variance_ == pytest.approx(peer.kernel_.k2.noise_level, rel=0.1)
 
 
+def test_fifteen_useless_features_are_switched_off_and_cost_nothing():
+    x, y = table(800, noise=0.03, features=17)
+    clean, cluttered = (NNGPRegressor(2).fit(each[:200], y[:200]) for each in (x[:, :2], x))
+    errors = cluttered.predict(x[200:]) - y[200:, 0], clean.predict(x[200:, :2]) - y[200:, 0]
+    assert errors[0].std() < 1.1 * errors[1].std()
+    assert cluttered.feature_relevance_[2:].max() < 1e-12
+
+
 def test_the_depth_that_drew_the_data_wins():
     x, _ = table(150)
     x = (x - x.mean(axis=0)) / x.std(axis=0)
