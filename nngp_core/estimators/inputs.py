@@ -23,22 +23,32 @@ def for_fit(estimator: Any, X: Any, y: Any, **options: Any) -> tuple[Array, Any]
     _require_table(X)
     numbers, estimator._time_columns = _count_time(X, None)
     checked = check_X_y(numbers, y, dtype=np.float64, estimator=estimator, **options)
-    validate_data(estimator, X if _frame(X) is not None else checked[0], skip_check_array=True)
+    validate_data(estimator, checked[0], skip_check_array=True)
+    if names := _names(X):  # Which libraries' names scikit-learn sees depends on its version.
+        estimator.feature_names_in_ = np.array(names, dtype=object)
     return checked  # type: ignore[no-any-return]
 
 
 def for_prediction(estimator: Any, X: Any, **options: Any) -> Array:
     """Return `X` checked against that record."""
     _require_table(X)
-    if is_frame := _frame(X) is not None:  # so that columns in another order are named as such
-        validate_data(estimator, X, reset=False, skip_check_array=True)
+    names, known = _names(X), list(getattr(estimator, "feature_names_in_", ()))
+    if names and known and names != known:
+        validate_data(estimator, X, reset=False, skip_check_array=True)  # its message, if it can
+        raise Refusal(f"X must have the columns {known}, in the same order, but it has {names}")
     numbers, _ = _count_time(X, estimator._time_columns)
     x: Array = check_array(
         numbers, dtype=np.float64, input_name="X", estimator=estimator, **options
     )
-    if not is_frame:
-        validate_data(estimator, x, reset=False, skip_check_array=True)
+    if not (names and known):
+        validate_data(estimator, X if names else x, reset=False, skip_check_array=True)
     return x
+
+
+def _names(X: Any) -> list[str]:
+    """Return the names of a DataFrame's columns, if all are text."""
+    names = [] if (frame := _frame(X)) is None else frame.columns
+    return names if all(isinstance(name, str) for name in names) else []
 
 
 def _frame(X: Any) -> Any:

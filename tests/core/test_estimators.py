@@ -53,7 +53,9 @@ def test_a_pickle_holds_the_data_and_a_few_numbers(estimator):
     stored = pickle.dumps(model)
     assert len(stored) < 2 * X.nbytes + 2000
     words = {word for _, word, _ in pickletools.genops(stored) if isinstance(word, str)}
-    assert {word for word in words if "nngp_" in word} == {estimator.__module__}
+    assert {word for word in words if "nngp_" in word} == {
+        f"nngp_core.estimators:{estimator.__name__}"
+    }
     assert np.array_equal(output(pickle.loads(stored)), output(model))
 
 
