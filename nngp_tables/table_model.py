@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import Self, TypeAlias
@@ -38,6 +39,16 @@ class TableModel:
         self._model = fitted
         self.notes = [*notes, *fitted.fit.on_transform()]
         self.distrusted = pd.DataFrame(distrusted, columns=Distrusted._fields)
+
+    def __repr__(self) -> str:
+        fitted = self._model
+        sizes = f"{len(fitted.names):,} columns of {fitted.rows:,} rows"
+        return f"<TableModel of {fitted.target.name!r}, from {sizes}>"
+
+    def _repr_html_(self) -> str:
+        shares = pd.Series(self.relevance, name="relevance").map("{:.0%}".format).to_frame()
+        notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
+        return f"<p><b>{escape(repr(self)[1:-1])}</b></p>{shares.to_html()}<ul>{notes}</ul>"
 
     @classmethod
     def fit(

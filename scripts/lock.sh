@@ -5,5 +5,5 @@ cd "$(dirname "$0")/.."
 compile=(uv pip compile --quiet --universal --python-version 3.11 --no-annotate
     --custom-compile-command scripts/lock.sh pyproject.toml)
 # PyTorch is left out: which build is right depends on the machine.
-"${compile[@]}" --extra distributed --group dev --generate-hashes --output-file requirements.lock "$@"
+"${compile[@]}" --extra distributed --group dev --group manual --generate-hashes --output-file requirements.lock "$@"
 "${compile[@]}" --constraint requirements.lock --upgrade --output-file requirements.txt

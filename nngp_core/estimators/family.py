@@ -14,6 +14,7 @@ from nngp_core.kernels.rbf import RBF
 from nngp_core.layers.base_network import _NetworkKernel, require_network
 from nngp_core.layers.infinite.reverse_mode import Partials, partials
 from nngp_core.layers.network import Network
+from nngp_core.torch import Twin
 from nngp_core.typing import Array
 
 #: The arguments of an estimator that say which kernel it has.
@@ -55,6 +56,8 @@ class Family:
     @property
     def has_partials(self) -> bool:
         """Whether the kernel depends on rows through their inner products alone."""
+        if isinstance(self.network, Twin) and self.network._takes_rows_as_images:
+            return False
         return self.network is not None or isinstance(self.base, RBF)
 
     @property

@@ -16,6 +16,7 @@ from nngp_core.kernels.base import Kernel
 from nngp_core.layers.base_network import BaseNetwork, require_network
 from nngp_core.layers.infinite import reverse_mode
 from nngp_core.layers.sequential import Sequential
+from nngp_core.torch import Twin
 from nngp_core.typing import Array
 
 Bounds: TypeAlias = tuple[float, float] | Literal["fixed"]
@@ -80,10 +81,9 @@ class NetworkKernel(NestedParameters, kernels.Kernel):  # type: ignore[misc]
             return self._kernel()(_rows(X), None if Y is None else _rows(Y))
         if Y is not None:
             raise Refusal("the gradient is that of k(X, X); leave out Y")
-        partials, tuned = (
-            reverse_mode.partials(self._network(), _rows(X), ntk=self.ntk),
-            self._tuned,
-        )
+        if not (tuned := self._tuned):
+            return (value := self._kernel()(_rows(X))), np.empty((*value.shape, 0))
+        partials = reverse_mode.partials(self._network(), _rows(X), ntk=self.ntk)
         slopes = partials.log_sigmas[[("sigma_w", "sigma_b").index(name) for name in tuned]]
         return partials.value, np.moveaxis(slopes, 0, -1)
 
@@ -114,7 +114,7 @@ class NetworkKernel(NestedParameters, kernels.Kernel):  # type: ignore[misc]
 
     def _network(self) -> BaseNetwork:
         sigmas = {name: self._sigma(name) for name in _SIGMAS}
-        if isinstance(self.network, Sequential):
+        if isinstance(self.network, Sequential | Twin):
             return self.network._rescaled(sigmas["sigma_w"], sigmas["sigma_b"])
         recipe: Any = self.network
         return cast(BaseNetwork, replace(recipe, **sigmas))

@@ -40,7 +40,7 @@ def of_rows(kernel: Operand, x: Array, x2: Array, weights: Array) -> Array:
             terms = weights * kernel(x, x2)
             total: Array = terms @ (x2 - x2[0]) - terms.sum(axis=1)[:, None] * (x - x2[0])
             return total / length_scale / length_scale
-        case _NetworkKernel(network, view) if x.ndim == 2:
+        case _NetworkKernel(network, view) if reverse_mode.serves(network, x):
             return reverse_mode.input_gradient(network, x, x2, weights, ntk=view == "ntk")
     return row_gradients(lambda moved: np.vecdot(value(kernel, moved), weights), x, x2)
 
@@ -63,6 +63,6 @@ def of_diagonal(kernel: Operand, x: Array, others: Array) -> Array:
             return (through_left + of_diagonal(right, x, others).T * value(left)).T
         case Power(base, float(exponent)):
             return (of_diagonal(base, x, others).T * (exponent * value(base) ** (exponent - 1))).T
-        case _NetworkKernel(network, view) if x.ndim == 2:
+        case _NetworkKernel(network, view) if reverse_mode.serves(network, x):
             return reverse_mode.diagonal_gradient(network, x, ntk=view == "ntk")
     return row_gradients(partial(value, kernel), x, others)

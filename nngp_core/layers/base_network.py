@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from numpy.typing import ArrayLike
 
-from nngp_core import _checks
+from nngp_core import _checks, _display
 from nngp_core._errors import Refusal
 from nngp_core.kernels.algebra import ComposableKernel
 from nngp_core.layers.finite import passes, sampling
@@ -64,6 +64,10 @@ class BaseNetwork(ABC):
             *self._finite_stack(x), width, networks, rng, sampling.only_outputs
         )
 
+    def _repr_html_(self) -> str:
+        title = repr(self) if hasattr(self, "depth") else type(self).__name__
+        return _display.table(title, _display.repeats(list(map(repr, self._layers()))))
+
     @abstractmethod
     def _layers(self) -> tuple[Layer, ...]: ...
 
@@ -111,6 +115,12 @@ class BaseNetwork(ABC):
 
 @dataclass(frozen=True)
 class _NetworkKernel(ComposableKernel):
+    """A network's `kernel`, K(x, x′) = E[f(x) f(x′)], or its `ntk`, Θ(x, x′) = ∇f(x) · ∇f(x′).
+
+    Called with n inputs `x` and m inputs `x2` it returns an (n, m) matrix, and with `x` alone an
+    (n, n) one. `diag(x)` returns that diagonal, of shape (n,).
+    """
+
     network: BaseNetwork
     view: Literal["kernel", "ntk"]
 

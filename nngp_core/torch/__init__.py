@@ -15,13 +15,16 @@
 
 from typing import TYPE_CHECKING
 
-from nngp_core import _extras
+from nngp_core import _extras, _pickling
+from nngp_core.torch.formula import Formula
 from nngp_core.torch.twin import Twin
 
 if TYPE_CHECKING:
     from nngp_core.torch.conversion import from_torch
 
-__all__ = ["Twin", "from_torch"]
+__all__ = ["Formula", "Twin", "from_torch"]
+
+_pickling.by_public_names(__name__)
 
 
 def __getattr__(name: str) -> object:

@@ -42,6 +42,10 @@ class Twin(BaseNetwork):
     def __repr__(self) -> str:
         return repr(self.layers)
 
+    @property
+    def _takes_rows_as_images(self) -> bool:
+        return len(self._shape) > 1
+
     def _layers(self) -> tuple[Layer, ...]:
         return self.layers.layers
 

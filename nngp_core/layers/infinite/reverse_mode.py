@@ -62,6 +62,11 @@ class Partials:
         return _contract(cotangent, self.along_x2, self.along_x, self.x, self.x2)
 
 
+def serves(network: BaseNetwork, x: Array) -> bool:
+    """Return whether the network takes these inputs as vectors, just as they are."""
+    return x.ndim == 2 and np.array_equal(network._inputs("x", x), x)
+
+
 def partials(
     network: BaseNetwork, x: ArrayLike, x2: ArrayLike | None = None, *, ntk: bool = False
 ) -> Partials:
@@ -98,7 +103,10 @@ def diagonal_gradient(network: BaseNetwork, x: ArrayLike, *, ntk: bool = False) 
 def _vectors(network: BaseNetwork, x: ArrayLike) -> tuple[tuple[Layer, ...], Array]:
     layers, _, x = network._stack(x)
     if x.ndim != 2:
-        raise Refusal(f"reverse mode takes inputs of shape (n, d), not {x.shape}")
+        raise Refusal(
+            "derivatives in the σs need a network on vectors, but this one takes inputs of shape "
+            f'{x.shape[1:]}; hold the σs, with bounds of "fixed"'
+        )
     return layers, x
 
 
