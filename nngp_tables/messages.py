@@ -1,8 +1,12 @@
 """How notes and refusals name the user's own text. All of it is plain text, on one line."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 
 from nngp_core import Refusal
+
+#: The hints that a file to predict can have for itself.
+OWN_HINTS = ("sheet", "separator", "header_row", "encoding", "decimal", "dates")
 
 _LONGEST_QUOTE = 60
 _LONGEST_LIST = 6
@@ -19,6 +23,11 @@ class TableError(Refusal):
         self.hint = hint
 
 
+def of_file_to_predict(error: TableError) -> TableError:
+    """Return the same error, with "at_" before a hint that this file can have for itself."""
+    return TableError(str(error), "at_" * (error.hint in OWN_HINTS) + error.hint)
+
+
 def quote(value: object) -> str:
     """Return a name or a cell in quotation marks, shortened, without control characters."""
     text = str(value)
@@ -30,6 +39,16 @@ def quote(value: object) -> str:
 def amount(value: float) -> str:
     """Return four significant digits, or all the whole ones of an everyday large number."""
     return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value:#.4g}"
+
+
+def amounts(values: Sequence[float]) -> list[str]:
+    """Return numbers in one format, in which a typical one has four digits and a small one two."""
+    sizes = sorted(abs(value) for value in values if 0 < abs(value) < math.inf) or [1]
+    typical, small = (math.floor(math.log10(sizes[len(sizes) // part])) for part in (2, 10))
+    if typical < -4 or sizes[-1] >= 1e12:
+        return [f"{value:.3e}" for value in values]
+    decimals = max(3 - typical, min(1 - small, 6 - typical), 0)
+    return [f"{value:z.{decimals}f}" for value in values]
 
 
 def listing(items: Iterable[object], longest: int = _LONGEST_LIST) -> str:

@@ -8,10 +8,12 @@ import gc
 import os
 import threading
 import time
+import zlib
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeVar
+from uuid import uuid4
 from weakref import WeakValueDictionary
 
 import streamlit as st
@@ -38,6 +40,10 @@ class Upload:
     name: str
     data: bytes
 
+    @cached_property
+    def checksum(self) -> int:
+        return zlib.crc32(self.data)
+
 
 @dataclass(eq=False)
 class TabMemory:
@@ -45,6 +51,7 @@ class TabMemory:
 
     slots: dict[str, tuple[object, Any, int]] = field(default_factory=dict)
     last_seen: float = field(default_factory=time.monotonic)
+    identity: str = field(default_factory=lambda: uuid4().hex)
 
     def get(self, slot: str) -> Any:
         return self.slots.get(slot, (None, None, 0))[1]
@@ -67,11 +74,11 @@ class TabMemory:
         value: T = known[1]
         return value
 
-    def take(self, slot: str, file: UploadedFile) -> None:
+    def take(self, slot: str, file: UploadedFile) -> Upload:
         """Move a file out of Streamlit's keeping. Its widget must get a new key."""
         private.release(file)
         upload = Upload(file.name, file.getvalue())
-        self.remember(slot, upload, lambda: upload, lambda _: file.size)
+        return self.remember(slot, upload, lambda: upload, lambda _: file.size)
 
     def forget(self, *slots: str) -> None:
         for slot in slots:

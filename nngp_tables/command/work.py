@@ -24,13 +24,12 @@ from nngp_tables.learning import (
     saved,
     split,
 )
-from nngp_tables.messages import TableError, quote
+from nngp_tables.messages import TableError, of_file_to_predict, quote
 from nngp_tables.reading import Hints, Table, fold, read_file
 
 # The summary must not cost more than the answer, so it learns from a sample of a large table.
 _SUMMARY_ROWS = 2_000
 _CONNECT_SECONDS = 10
-_OWN_HINTS = ("sheet", "separator", "header_row", "encoding", "decimal", "dates")
 
 
 def kinds(statements: Sequence[str]) -> dict[str, str]:
@@ -53,7 +52,7 @@ def read_new(problem: Problem, at: Path, hints: Hints) -> Table:
         table = read_file(at, hints, [column.name for column in problem.columns])
         read_alike(problem.features, table)
     except TableError as error:
-        raise TableError(str(error), "at_" * (error.hint in _OWN_HINTS) + error.hint) from error
+        raise of_file_to_predict(error) from error
     return table
 
 

@@ -14,6 +14,7 @@ from nngp_core import progress
 from nngp_core.typing import Array
 from nngp_tables.learning.encoding import Unseen, written
 from nngp_tables.learning.gaps import COMPLETIONS, Donors
+from nngp_tables.messages import amounts
 from nngp_tables.reading import Form
 
 LEVEL = 0.95
@@ -47,7 +48,9 @@ class Values(NamedTuple):
 
 def expectation(band: Iterable[float], form: Form) -> str:
     """Return a value and the two ends of its band, for a note."""
-    return "{} ({} to {})".format(*(written(value, form) for value in band))
+    values = list(band)
+    texts = amounts(values) if form.kind == "number" else [written(v, form) for v in values]
+    return "{} ({} to {})".format(*texts)
 
 
 def answer(

@@ -16,7 +16,7 @@ from nngp_tables.learning.answers import LEVEL, Values, answer
 from nngp_tables.learning.model import Model, TuningReport
 from nngp_tables.learning.problem import Problem
 from nngp_tables.learning.training import prepare
-from nngp_tables.messages import amount
+from nngp_tables.messages import amounts
 from nngp_tables.reading import in_order
 
 NNGP = "NNGP"
@@ -45,7 +45,7 @@ class Comparison:
                 "Log loss": [f"{score.log_loss:.3f}" for score in found],
             }
         return table | {
-            "RMSE": [amount(self.rmse(name)) for name in self.answers],
+            "RMSE": amounts([self.rmse(name) for name in self.answers]),
             "Log density": [f"{self.values(n).log_density.mean():.3f}" for n in self.answers],
             "In 95% band": [f"{self._inside(name, LEVEL):.1%}" for name in self.answers],
         }

@@ -7,9 +7,10 @@ import numpy as np
 from nngp_core import progress
 from nngp_core.estimators import NNGPClassifier
 from nngp_tables.learning import encoding
-from nngp_tables.learning.answers import LEVEL, Values, answer, expectation, summarise
+from nngp_tables.learning.answers import LEVEL, Values, answer, summarise
 from nngp_tables.learning.model import Model
 from nngp_tables.learning.problem import Problem
+from nngp_tables.messages import amounts
 from nngp_tables.reading import read_column, show
 
 
@@ -49,8 +50,8 @@ def least_plausible(model: Model, problem: Problem, count: int = 20) -> list[Dou
             rows, answers = np.append(aside, rows), np.vstack([more, answers])
         said = Values(*answers.T)
         chances = 2 * np.minimum(said.cdf, 1 - said.cdf)
-        bands = zip(said.mean, said.lower, said.upper, strict=True)
-        expected = [expectation(band, target.form) for band in bands]
+        texts = amounts(np.column_stack([said.mean, said.lower, said.upper]).ravel().tolist())
+        expected = ["{} ({} to {})".format(*texts[at : at + 3]) for at in range(0, len(texts), 3)]
     return [
         Doubt(
             table.rows[rows[index]],

@@ -70,7 +70,10 @@ def pose(table: Table, target: str, ignore: Sequence[str] = (), classify: bool =
     names = [name for name in table.columns if name not in left_out]
     with progress.part(0.0, 0.5):
         read = [read_column(table, name) for name in progress.steps(names)]
-    columns, decisions = selection.select(read, rows, [*map(table.find, table.hints.kinds)])
+    # A DataFrame's categories are no IDs either, unless each row has its own.
+    repeat = [c.name for c in read if c.is_text and c.name in table.kinds and _repeats(c, rows)]
+    stated = [*map(table.find, table.hints.kinds), *repeat]
+    columns, decisions = selection.select(read, rows, stated)
     empty = [quote(column.name) for column in read if not (table.separator or column.known.any())]
     unsaved = [f"No value is stored in {listing(empty)}. {_FORMULAS}."] if empty else []
     if not columns:
@@ -132,6 +135,10 @@ def _last_usable(table: Table) -> tuple[str, list[str]]:
             if 2 * len(rows) > len(table.rows):
                 return name, reasons
     return names[-1], []
+
+
+def _repeats(column: Column, rows: Indices) -> bool:
+    return len(set(column.values[rows])) < len(rows)
 
 
 def _on_distrusted(distrusted: Sequence[Distrusted], target: str) -> list[str]:

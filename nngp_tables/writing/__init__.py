@@ -5,6 +5,7 @@ from nngp_tables.writing.files import is_stream, try_writing, write_whole
 from nngp_tables.writing.spreadsheet import (
     MEDIA,
     Download,
+    decimal_mark,
     for_program,
     for_spreadsheet,
     usual_suffix,
@@ -14,6 +15,7 @@ from nngp_tables.writing.spreadsheet import (
 __all__ = [
     "MEDIA",
     "Download",
+    "decimal_mark",
     "for_program",
     "for_spreadsheet",
     "is_stream",

@@ -50,7 +50,7 @@ def for_program(table: Table, columns: Columns) -> bytes:
 def for_spreadsheet(table: Table, columns: Columns, suffix: str = "") -> Download:
     """Return `columns` as a file of the kind that `table` was read from, or that `suffix` names."""
     suffix = suffix or usual_suffix(table)
-    columns, mark = visible(table, columns), _decimal_mark(table)
+    columns, mark = visible(table, columns), decimal_mark(table)
     if suffix == ".xlsx":
         return Download(to_xlsx(columns, table), suffix, MEDIA[suffix])
     separator = "\t" if suffix == ".tsv" else table.separator
@@ -63,7 +63,8 @@ def for_spreadsheet(table: Table, columns: Columns, suffix: str = "") -> Downloa
     return Download(text.encode("utf-16" if is_wide else "utf-8-sig"), suffix, MEDIA[suffix])
 
 
-def _decimal_mark(table: Table) -> str:
+def decimal_mark(table: Table) -> str:
+    """Return the mark that the table's numbers have, or that its separator speaks for."""
     if not table.separator:
         return "."
     if table.hints.decimal:

@@ -25,7 +25,8 @@ from nngp_dashboard.figures.primitives import (
 )
 from nngp_dashboard.figures.theme import APPROXIMATION, DATA, EXPERIMENT, GUIDE, TANGENT, THEORY
 from nngp_dashboard.page import escape
-from nngp_tables.learning import LINEAR, NNGP, RBF_PROCESS, TREES, Slice, Values
+from nngp_tables.learning import LINEAR, NNGP, RBF_PROCESS, TREES, Doubt, Slice, Values
+from pages.data.labels import apart, shorten
 
 _MODELS = {
     NNGP: ("NNGP", THEORY),
@@ -39,6 +40,7 @@ _MOST_ERROR_BARS = 120
 _MOST_COUNTS = 14
 _MOST_TICKS = 20
 _MOST_BARS = 14
+_MOST_ODDS = 1e6
 
 
 def predicted_against_actual(actual: Array, found: Values, target: str) -> Figure:
@@ -70,15 +72,18 @@ def confusion(classes: Sequence[str], counts: NDArray[np.int_]) -> Figure:
         size = min(18, 130 // len(names))
         cells |= {"texttemplate": "%{z}", "textfont": {"size": size}, "showscale": False}
     step = -(-len(names) // _MOST_TICKS)
+    short = apart(classes[::step], 10)
+    # Side by side, only a few short names fit under the columns.
+    is_crowded = len(short) * (1 + max(map(len, short))) > 24
     ticks = {
         "tickvals": names[::step],
-        "ticktext": [escape.label(shorten(name, 10)) for name in classes[::step]],
+        "ticktext": _labels(short),
         "tickfont": {"size": 13 if len(names) <= 8 else 11},
     }
     return figure(
         cells,
         title="Confusion matrix",
-        x=_free_axis("predicted", "text") | ticks,
+        x=_free_axis("predicted", "text") | ticks | {"tickangle": -90 if is_crowded else 0},
         y=_free_axis("actual", "text") | ticks | {"autorange": "reversed"},
     )
 
@@ -105,7 +110,7 @@ def relevance(shares: Mapping[str, float]) -> Figure:
     which = "" if len(names) == len(shares) else f": the first {len(names)} of {len(shares)}"
     ticks = {
         "tickvals": _labels(names),
-        "ticktext": [escape.label(shorten(name, 40)) for name in names],
+        "ticktext": _labels(apart(names, 40)),
         "autorange": "reversed",
     }
     lengths = [shares[name] for name in names]
@@ -171,6 +176,31 @@ def evidence(by_depth: Mapping[int, float], chosen: int, rows: int) -> Figure:
     )
 
 
+def surprises(doubts: Sequence[Doubt], count: int) -> Figure:
+    """Return the odds against each row's target. Of `count` honest rows, one reaches 1 in that."""
+    rows = np.array([doubt.row for doubt in doubts])
+    odds = 1 / np.maximum([doubt.chance for doubt in doubts], 1 / _MOST_ODDS)
+    wild = np.array([bool(doubt.verdict) for doubt in doubts], bool)
+    ends = [rows.min(), rows.max()] if doubts else [0, 1]
+    crosses = points(
+        rows[wild], odds[wild], replace(EXPERIMENT, symbol="x"), "not learnt from", size=12
+    )
+    return figure(
+        line(ends, [count, count], replace(GUIDE, dash="dash"), f"1 in {count:,}", width=2),
+        points(rows[~wild], odds[~wild], THEORY, "rows", size=6),
+        *([crosses] if wild.any() else []),
+        title="How unlikely is each row?",
+        x=_free_axis("row of the file"),
+        y=axis(
+            "chance: 1 in",
+            (0.8, 3 * odds.max(initial=count)),
+            log=True,
+            dtick=1,
+            exponentformat="SI",
+        ),
+    )
+
+
 def ranked(answers: Array, target: str, classes: bool) -> Figure:
     """Return the predictions from lowest to highest: means with their band, or probabilities."""
     height = answers.max(axis=1) if classes else answers[:, 0]
@@ -187,12 +217,6 @@ def ranked(answers: Array, target: str, classes: bool) -> Figure:
         x=_free_axis("rows, from lowest to highest") | ({"dtick": 1} if len(rows) < 10 else {}),
         y=axis("probability", (0, 1.04)) if classes else _free_axis(target),
     )
-
-
-def shorten(text: str, letters: int) -> str:
-    """Keep both ends of a long name: labels often differ only in one of them."""
-    half = letters // 2
-    return text if len(text) <= letters else f"{text[:half]}…{text[half + 1 - letters :]}"
 
 
 def _band_as_bars(found: Values, thickness: float) -> Trace:
@@ -214,7 +238,7 @@ def _feature_axis(cut: Slice, feature: str) -> Axis:
     return _free_axis(feature, "text") | {
         "categoryarray": _labels(cut.x),
         "tickvals": _labels(cut.x),
-        "ticktext": [escape.label(shorten(name, 16)) for name in cut.x],
+        "ticktext": _labels(apart(cut.x, 16)),
         "tickfont": {"size": 13 if len(cut.x) <= 8 else 11},
     }
 

@@ -1,6 +1,6 @@
 """The lesson of /data."""
 
-from nngp_dashboard.page.controls import Choice
+from nngp_dashboard.page.controls import Choice, Text
 from nngp_dashboard.page.lesson import Lesson, Preset, View
 from nngp_dashboard.page.settings import SEED
 from nngp_dashboard.page.terms import Term
@@ -17,6 +17,9 @@ TABLE = Choice(
         "own": "your file",
     },
 )
+
+# Chosen in the form, which knows the table's columns.
+FEATURE = Text("feature", "Feature", "", longest=1_000)
 
 LESSON = Lesson(
     intro="",
@@ -42,12 +45,20 @@ LESSON = Lesson(
             "The prediction as one feature changes while the others rest at their median or "
             "commonest value. The held-out rows differ in those other features too, so they "
             "scatter more widely than the fit.",
+            (FEATURE,),
         ),
         View(
             "depth",
             "Which depth?",
             "Each depth is tuned on its own, and the one under which the data were most probable "
             "is kept. Differences below about 2 mean that the data do not care.",
+        ),
+        View(
+            "doubts",
+            "Any mistakes?",
+            "Each row's target is predicted from all the other rows. One row may well reach the "
+            "dashed line by chance; one far above it is worth checking against its source. Cells "
+            "that are plainly wild are not learnt from.",
         ),
         View(
             "predict",

@@ -77,7 +77,13 @@ def test_the_hosts_still_have_every_name_that_we_use():
     ours = " ".join(path.read_text("utf-8") for path in PRIVATE if path.suffix != ".py")
     pattern = r'data-testid="(\w+)"|\.(_\w+|[pd]2[pd]|katex[\w-]*|nsewdrag|hoverlayer)'
     names = {"".join(found) for found in re.findall(pattern, ours)}
-    names |= {"data-stale", "data-collapsed", "stCommVersion", "SET_QUERY_PARAM"}
+    names |= {
+        "data-stale",
+        "data-collapsed",
+        "data-test-connection-state",
+        "stCommVersion",
+        "SET_QUERY_PARAM",
+    }
     scripts = Path(streamlit.__file__).parent.glob("static/static/js/*.js")
     theirs = b"".join(map(Path.read_bytes, scripts)) + get_plotlyjs().encode()
     # Plotly joins this one from its parts.

@@ -1,6 +1,7 @@
 """The figures of /data, and the command that it shows."""
 
-from types import SimpleNamespace
+import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from nngp_tables.learning.problem import pose
 from nngp_tables.reading import read_table
 from nngp_tables.writing import to_csv
 from pages.data import figures, hints, scene
-from pages.data.study import Outcome
+from pages.data.study import Question, Study, predict
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +59,7 @@ def test_the_command_that_is_shown_carries_every_hint(monkeypatch):
     given = Hints(
         **{"sheet": "a b", "separator": "\t", "header_row": 3, "all_rows": True},
         **{"encoding": "cp1250", "decimal": ",", "dates": "day-first", "first_year": 1900},
-        **{"missing": ["-999", "k.A."], "kinds": {"a=b": "text"}},
+        **{"missing": ["-999", "k.A."], "kinds": {"a=b": "text"}, "trust": ["y"]},
     )
     heard = []
 
@@ -69,6 +70,8 @@ def test_the_command_that_is_shown_carries_every_hint(monkeypatch):
     monkeypatch.setattr(work, "pose_file", listen)
     CliRunner().invoke(app, ["predict", "file", "--target=y", *hints.flags(given)])
     assert heard == [given]
+    own = replace(given.for_another_file(), sheet="new", decimal=".")
+    assert hints.flags(given, own)[-2:] == ["--at-sheet=new", "--at-decimal=."]
 
 
 def test_long_labels_are_cut_in_the_middle_and_large_ticks_get_a_prefix():
@@ -80,11 +83,61 @@ def test_long_labels_are_cut_in_the_middle_and_large_ticks_get_a_prefix():
     assert (axis["exponentformat"], axis["nticks"]) == ("SI", 4)
 
 
-def test_the_preview_shows_a_workbooks_ids_as_they_were_typed(result):
-    columns = {"id": [1.0, 1000.0], "mean": [0.5, 2.0]}
-    rows = SimpleNamespace(
-        columns=columns, table=SimpleNamespace(columns=["id"]), answers=np.ones((2, 6))
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"Customer segment {letter} (retail)" for letter in "ABC"],
+        [f"stage {a} of the {b} trial, finished" for a in "12" for b in ("old", "new")],
+        ["a" * length for length in (11, 12, 13)],
+    ],
+)
+def test_labels_that_differ_in_the_middle_stay_apart_and_do_not_overlap(names):
+    layout = figures.confusion(names, np.eye(len(names), dtype=int))["layout"]
+    ticks = layout["xaxis"]["ticktext"]
+    assert len(set(ticks)) == len(names)
+    assert layout["xaxis"]["tickangle"] == -90 or sum(map(len, ticks)) < 24
+
+
+def houses(hints=None):
+    x = np.arange(40) / 2
+    price = 900 + 10 * x + 0.5 * (-1) ** np.arange(40)
+    price[7], price[30] = -999, price[30] + 12
+    text = to_csv(["x", "price"], [x, price], ";", ",")
+    return Study(read_table(text.encode(), "file", hints))
+
+
+PRICE = Question("price", (), classify=False)
+
+
+def test_the_least_plausible_rows_come_first_and_the_hint_overrules():
+    study = houses()
+    shown = scene.doubts(study.doubts(PRICE), study.problem(PRICE))
+    assert shown.aside.columns["Row"][:2] == ["9", "32"]
+    assert shown.aside.columns["Holds"][:2] == ["-999 ✕", "1062,5"]
+    assert re.fullmatch(
+        r"93\d,\d \(9\d\d,\d to 9\d\d,\d\)", shown.aside.columns["The others expect"][0]
     )
-    problem = SimpleNamespace(target=SimpleNamespace(name="y"), has_classes=False)
-    shown = scene.predicted(Outcome(problem, rows, result.fit, b"")).aside.columns
-    assert shown == {"id": ["1", "1000"], "mean": ["0.5000", "2.000"]}
+    assert list(shown.figures[0]["data"][-1]["x"]) == [9]
+    assert not any(doubt.verdict for doubt in houses(Hints(trust="price")).doubts(PRICE).rows)
+
+
+def test_the_preview_has_one_format_of_numbers_and_the_warnings():
+    at = read_table(b"id;x\n1000;1,5\n7;15\n8;70\n", "new", None, ["x"])
+    aside = scene.predicted(predict(houses().problem(PRICE), at, None)).aside
+    assert (aside.columns["id"], aside.columns["warning"]) == (["1000", "7", "8"], ["", "", "⚠"])
+    numbers = [cell for name in ("mean", "sd", "lower") for cell in aside.columns[name]]
+    assert len({len(number.partition(",")[2]) for number in numbers}) == 1
+    assert "." not in "".join(numbers)
+    assert "x 70 is far outside" in aside.remark
+
+
+def test_the_preview_leaves_out_what_a_workbook_hides():
+    at = read_table(b"owner,id,x\nAda,1,1\nBo,2,2\n", "new", None, ["x"])
+    at = replace(at, hidden_columns=frozenset({"owner"}), hidden_rows=frozenset({2}))
+    columns = scene.predicted(predict(houses().problem(PRICE), at, None)).aside.columns
+    assert next(iter(columns.items())) == ("id", ["2"])
+
+
+def test_the_link_names_the_feature(open_page):
+    shown = open_page("data", {"table": "iris", "view": "feature", "feature": "sepal width (cm)"})
+    assert shown.figures[0]["layout"]["xaxis"]["title"]["text"] == "sepal width (cm)"

@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 
 from nngp_tables import Hints, TableError, TableModel
+from nngp_tables.learning import pose
 from nngp_tables.reading import from_frame, read_column, read_table
 
 DAYS = pd.date_range("2024-01-01", periods=84)
@@ -85,6 +86,8 @@ def test_a_category_of_digits_is_a_category(make):
 def test_a_dtype_beats_a_guess():
     assert read_column(as_frame(NUMBERS + 25_569, "date"), "date").form.kind == "number"
     assert read_column(as_frame(pd.Categorical(["NA", "?", "x"])), "a").known.all()
+    sparse = pose(as_frame(pd.Categorical([*range(30), *range(10)])), "y")
+    assert sparse.columns[0].is_text  # and no ID
     unparsed = from_frame(pd.DataFrame({"a": ["1", "2"] * 5, "b": "1,5"}), Hints())
     assert [read_column(unparsed, name).values[0] for name in "ab"] == [1, 1.5]
 

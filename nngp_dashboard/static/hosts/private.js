@@ -22,6 +22,13 @@ export const scroller = () => document.querySelector('[data-testid="stMain"]');
 // In somebody's slide or page. Streamlit's own hosting, which serves under /~/+/, does not count.
 export const isEmbedded = () => parent !== window && !location.pathname.includes("/~/+/");
 
+// Streamlit does not run the page when its socket comes back, and tells no component.
+export function onReconnect(listener) {
+  const app = document.querySelector('[data-testid="stApp"]');
+  const look = () => app.getAttribute("data-test-connection-state") === "CONNECTED" && listener();
+  new MutationObserver(look).observe(app, { attributeFilter: ["data-test-connection-state"] });
+}
+
 // Streamlit's own KaTeX comes as a plugin for rehype, which works on trees of plain objects.
 // Return a function from LaTeX to an element. `script` is `typesetter` in private.py.
 export async function typesetter(script) {
