@@ -11,7 +11,7 @@ import pytest
 
 from nngp_tables import Hints, TableError, TableModel
 from nngp_tables.learning import pose
-from nngp_tables.reading import from_frame, read_column, read_table
+from nngp_tables.reading import Form, from_frame, read_column, read_table
 
 DAYS = pd.date_range("2024-01-01", periods=84)
 NUMBERS = 19_723.0 + np.arange(84)  # of those days, since 1970
@@ -200,3 +200,8 @@ def test_a_word_among_numbers_is_a_gap_with_its_row(slip):
 def test_the_class_named_na_is_learnt_beside_k_and_cl():
     known = pd.DataFrame({"x": np.arange(30) / 10, "y": np.repeat(["K", "NA", "CL"], 10)})
     assert TableModel.fit(known, "y").predict(known[15:16]).prediction.tolist() == ["NA"]
+
+
+def test_a_column_of_a_model_from_before_local_clocks_stays_in_utc():
+    new = as_frame(DAYS[:1].tz_localize("Europe/Berlin"))
+    assert read_column(new, "a", Form("a", "date")).values == pytest.approx(NUMBERS[0] - 1 / 24)
