@@ -5,11 +5,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from nngp_dashboard.page.controls import BadValueError, Slider, Text
 from nngp_dashboard.page.scene import Reading
 from nngp_dashboard.page.settings import Settings
+from nngp_dashboard.work.cache import cached
+
+T = TypeVar("T")
+
+
+@cached(128)
+def _once(compute: Callable[[Settings], T], *values: tuple[str, object]) -> T:
+    """Compute what does not depend on the answer, once for a whole class."""
+    return compute(Settings(dict(values)))
 
 
 @dataclass(frozen=True)
@@ -18,6 +27,8 @@ class Mark:
 
     right: bool
     remark: str
+    #: The answer as its slider would hold it, if it has one.
+    value: str | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -58,9 +69,10 @@ class Find(Exercise):
     between: tuple[float, float]
 
     def mark(self, scene: Settings, answer: str) -> Mark:
-        tried = Settings({**scene.values, self.slider.name: self.slider.parse(answer)})
-        reading, (low, high) = self.measure(tried), self.between
-        return Mark(low <= float(reading.value) <= high, f"There, {reading.label} is {reading}.")
+        value = self.slider.parse(answer)
+        reading = self.measure(Settings({**scene.values, self.slider.name: value}))
+        right = self.between[0] <= float(reading.value) <= self.between[1]
+        return Mark(right, f"There, {reading.label} is {reading}.", self.slider.format(value))
 
     def field(self) -> dict[str, object]:
         return {"label": self.slider.label, "sets": self.slider.name}
@@ -81,7 +93,7 @@ class Predict(Exercise):
             guess = math.nan
         if not math.isfinite(guess):
             raise BadValueError("a number", None)
-        truth = self.measure(scene)
+        truth = _once(self.measure, *scene.values.items())
         if abs(guess - truth) <= self.within:
             return Mark(True, f"The computation gives {Reading('', truth)}.")
         return Mark(False, f"The computation gives {'less' if truth < guess else 'more'}.")
@@ -100,7 +112,7 @@ class Choose(Exercise):
     def mark(self, scene: Settings, answer: str) -> Mark:
         if answer not in self.options:
             raise BadValueError("one of the options", None)
-        true, evidence = self.outcome(scene)
+        true, evidence = _once(self.outcome, *scene.values.items())
         found = "; ".join(f"{reading.label}: {reading}" for reading in evidence)
         return Mark(answer == true, f"Computed just now, {found}.")
 

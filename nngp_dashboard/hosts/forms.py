@@ -19,6 +19,5 @@ class Places(NamedTuple):
 
 def change(control: Control[T], value: T) -> NoReturn:
     """Set a control from Python, and run the page again."""
-    session = st.session_state["session"]
-    session.follow(session.page, session.link(session.page) | {control.name: control.format(value)})
+    st.session_state["session"].amend({control.name: control.format(value)})
     st.rerun()

@@ -12,7 +12,6 @@ import streamlit as st
 
 from nngp_dashboard.course.pages import Page, Part
 from nngp_dashboard.hosts import assets, forms, guide, moves, private
-from nngp_dashboard.live import address
 from nngp_dashboard.live.delivery import Message, deliver
 from nngp_dashboard.live.encoding import encode
 from nngp_dashboard.live.session import Edit, Run, Session
@@ -41,7 +40,7 @@ def draw(course: Sequence[Part]) -> None:
     page = next(page for page in links if page.url == chosen.url_path)
     st.set_page_config(f"{page.title} · NNGP Explorer", layout="wide", initial_sidebar_state=270)
 
-    run, status = _begin(page, [*links]), st.container(key="status")
+    run, status = _begin(page), st.container(key="status")
     places, bar = _lay_out(page, course, links), status.empty()
 
     # Streamlit can replace an element only by removing it, so pieces travel apart from their slots.
@@ -58,26 +57,21 @@ def draw(course: Sequence[Part]) -> None:
     deliver(run, send, form if page.has_form else None, eager=True)
 
 
-def _begin(page: Page, pages: Sequence[Page]) -> Run:
+def _begin(page: Page) -> Run:
     """Apply the link that the visitor came by, or the one that the browser has sent since."""
     session: Session = st.session_state.setdefault("session", Session())
     moves.SESSIONS[session.identity] = session
-    # The navigation's own links have no query, and leave the choices as they are.
-    if brought := st.query_params.to_dict() if page != session.page else {}:
-        session.follow(page, brought)
     sent = st.session_state.get("slot-panel", {}).get("edit")
     edit = sent and Edit(*(sent[name] for name in Edit._fields))
-    edited = next((other for other in pages if edit and other.name == edit.page), None)
-    run = session.begin(page, edit, edited)
-    # The session keeps no name that the page lacks, but the visitor should hear of those.
-    unknown = {name: text for name, text in brought.items() if name not in address.controls(page)}
-    return run._replace(link={**run.link, **unknown})
+    return session.begin(page, edit, st.query_params.to_dict())
 
 
 def _lay_out(page: Page, course: Sequence[Part], links: Mapping[Page, st.Page]) -> forms.Places:
     """Make the same places on every page, so that none is drawn anew because another came."""
     with st.sidebar:
-        _slots("panel", "tools")
+        _mount("slot-panel", {"slot": "panel", "pages": {one.url: one.name for one in links}})
+        _slots("tools")
+    _slots("marks")
     with st.container(key="stage"):
         _slots("heading")
         with st.container(key="words"):
@@ -88,12 +82,13 @@ def _lay_out(page: Page, course: Sequence[Part], links: Mapping[Page, st.Page]) 
         above = st.container(key="above")
         _slots("scene")
         under = st.container(key="under")
-    _slots("presets", "sources", "tables")
+    _slots("aside", "presets", "sources", "tables")
     with (below := st.container(key="below")):
         if not page.url:
             guide.contents(course, links)
     _slots("folds")
     guide.onwards(page, links)
+    _slots("keeping")
     return forms.Places(above, under, below)
 
 

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from nngp_dashboard.course.pages import Page
 from nngp_dashboard.page.controls import BadValueError, Control
-from nngp_dashboard.page.settings import PIN, SHARED, Settings
+from nngp_dashboard.page.settings import ANSWERS, PIN, SHARED, STUDENT, Settings
 
 #: The parameters of an address, such as `{"depth": "3"}`.
 Link: TypeAlias = Mapping[str, str]
@@ -59,7 +59,8 @@ def read(page: Page, link: Link) -> Address:
 def controls(page: Page) -> dict[str, Control[Any]]:
     """Return by name all that a link to the page can set."""
     answers = {exercise.control.name: exercise.control for exercise in page.exercises}
-    return _SHARED | page.lesson.all_controls | answers | {PIN.name: PIN}
+    riders = {control.name: control for control in (PIN, STUDENT, ANSWERS)}
+    return _SHARED | page.lesson.all_controls | answers | riders
 
 
 def _suits_other_pages(name: str, text: str) -> bool:

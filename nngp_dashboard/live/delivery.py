@@ -100,4 +100,6 @@ class _Outbox:
     def _post(self, **content: object) -> None:
         run = self._run
         about = {"session": run.session.identity, "page": run.page.name, "edit": run.edit}
-        self._send({**about, "run": run.began, "number": self._count, **content})
+        self._send(
+            {**about, "source": run.source, "run": run.began, "number": self._count, **content}
+        )

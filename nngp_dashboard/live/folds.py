@@ -12,6 +12,8 @@ from nngp_dashboard.page import escape, terms
 from nngp_dashboard.page.scene import Scene
 from nngp_dashboard.page.settings import Settings
 
+_NO_CODE = "These settings have no picture, and so no Python."
+
 
 class Fold(NamedTuple):
     """The `kind` of what `fill` returns names the function in `static/live/folds.js` for it."""
@@ -37,7 +39,11 @@ def others(page: Page, settings: Settings, scene: Scene | None) -> Iterator[Fold
     yield Fold("exercises", "Exercises: predict, then check", exercises, open=answered)
     yield Fold("derivation", "The derivation, with your numbers", derivation)
     yield Fold("terms", "Words and symbols on this page", partial(_terms, page, scene))
-    if scene and scene.snippet:
+    if scene is None:
+        yield Fold(
+            "snippet", "The same in Python", partial(dict, kind="sentence", sentence=_NO_CODE)
+        )
+    elif scene.snippet:
         yield Fold("snippet", "The same in Python", partial(_python, scene.snippet.strip()))
 
 

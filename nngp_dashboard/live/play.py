@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from nngp_core import Refusal
 from nngp_dashboard.course.pages import Page
 from nngp_dashboard.figures import theme
-from nngp_dashboard.live import address, folds, head, pin
+from nngp_dashboard.live import address, folds, head, homework, pin
 from nngp_dashboard.live.encoding import encode
 from nngp_dashboard.page import escape, terms
 from nngp_dashboard.page.scene import Reading, Scene
@@ -53,6 +53,13 @@ def play(
                 sentence = _FAULT
         return {"sentence": sentence, "fault": sentence is _FAULT}
 
+    if homework.is_handed_in(read.settings):
+        try:
+            yield {"marks": homework.summary(page, read.settings)}
+        except Exception as error:
+            unmarked = homework.summary(page, read.settings, marked=False) or {}
+            yield {"marks": unmarked | {"total": in_words(error, "Not marked")["sentence"]}}
+
     shown, ending = None, {"sentence": "", "fault": False}
     try:
         settings = form(read.settings) if form else read.settings
@@ -70,10 +77,10 @@ def play(
         except Exception as error:
             return shut | {"content": {"kind": "sentence"} | in_words(error, "Nothing to show")}
 
-    yield {
-        "tables": [*map(piece, folds.tables(page, shown))],
-        "folds": [*map(piece, folds.others(page, read.settings, shown))],
-    }
+    # The table in which a refused edit was made stays as it is, so that the edit can be mended.
+    tables = {"tables": [*map(piece, folds.tables(page, shown))]}
+    others = {"folds": [*map(piece, folds.others(page, read.settings, shown))]}
+    yield others if ending["sentence"] and not shown else tables | others
 
 
 def _piece(page: Page, scene: Scene) -> Pieces:

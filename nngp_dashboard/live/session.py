@@ -1,25 +1,24 @@
-"""What the server remembers of one browser tab, from move to move and from page to page."""
+"""What the server knows of one browser tab: its page and link. The browser keeps all the rest."""
 
 import threading
 import time
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 from urllib.parse import parse_qsl
 from uuid import uuid4
 
 from nngp_dashboard.course.pages import Page
-from nngp_dashboard.live import address
 from nngp_dashboard.live.address import Link
-from nngp_dashboard.page.settings import SHARED
 
-_SHARED_NAMES = {control.name for control in SHARED}
+#: Where a link is from: the address as Streamlit knows it, the browser's edit, or a page's form.
+Source: TypeAlias = Literal["address", "edit", "form"]
 
 
 class Edit(NamedTuple):
-    """A message from `static/live/channel.js`. Its `id` rises; after Back, `page` is unknown."""
+    """A message from `static/live/channel.js`. Its `id` rises."""
 
     id: int
-    page: str | None
+    page: str
     query: str
     unfolded: list[str]
 
@@ -33,54 +32,41 @@ class Run(NamedTuple):
     unfolded: list[str]
     edit: int
     began: float
+    source: Source = "address"
 
 
 @dataclass
 class Session:
-    """Shared controls follow the visitor from page to page; the others wait on their own page.
-
-    Values are kept as text, which each page reads anew: a depth too great for one is not lost.
-    """
+    """The link that a tab is showing, and the one run of it that is still wanted."""
 
     #: Only its own browser is told.
     identity: str = field(default_factory=lambda: uuid4().hex)
     page: Page | None = None
-    #: The `began` of the one run that is still wanted.
+    #: The `began` of the run that is wanted.
     wanted: float = 0.0
-    _edit: int = 0
-    _unfolded: list[str] = field(default_factory=list)
-    _texts: dict[tuple[str, str], str] = field(default_factory=dict)
+    _link: Link = field(default_factory=dict)
+    _source: Source = "address"
+    _address: Link | None = None
+    _edit: Edit = field(default_factory=lambda: Edit(0, "", "", []))
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def link(self, page: Page) -> dict[str, str]:
-        """Return what the visitor has chosen that bears on a page."""
-        places = _places(page).items()
-        return {name: self._texts[place] for name, place in places if place in self._texts}
+    def amend(self, changes: Link) -> None:
+        """Change the link for a page's form. The browser then changes its address to match."""
+        self._link, self._source = {**self._link, **changes}, "form"
 
-    def follow(self, page: Page, link: Link) -> None:
-        """Let a link replace all that was chosen for its page."""
-        for name, place in _places(page).items():
-            self._texts.pop(place, None)
-            if name in link:
-                self._texts[place] = link[name]
+    def begin(self, page: Page, edit: Edit | None = None, address: Link | None = None) -> Run:
+        """Start a run that overtakes all others.
 
-    def begin(self, page: Page, edit: Edit | None = None, edited: Page | None = None) -> Run:
-        """Start a run that overtakes all others. A new edit may be of a page that was left."""
+        Streamlit repeats the `address` that it last knew, and the last edit, so only news counts.
+        """
         with self._lock:
-            if page != self.page:
-                self.page, self._unfolded = page, []
-            if edit and edit.id > self._edit:
-                self.follow(edited or page, dict(parse_qsl(edit.query, keep_blank_values=True)))
-                self._edit = edit.id
+            if address is not None and (page, address) != (self.page, self._address):
+                self._link, self._address, self._source = address, address, "address"
+            if edit and edit.id > self._edit.id:
+                self._edit = edit
                 if edit.page == page.name:
-                    self._unfolded = edit.unfolded
-            self.wanted = max(time.time(), self.wanted + 1e-6)
-            return Run(self, page, self.link(page), self._unfolded, self._edit, self.wanted)
-
-
-def _places(page: Page) -> dict[str, tuple[str, str]]:
-    """Return where each control's text is kept: for all pages, for a group, or for this one."""
-    return {
-        name: ("" if name in _SHARED_NAMES else control.group or page.name, name)
-        for name, control in address.controls(page).items()
-    }
+                    self._link = dict(parse_qsl(edit.query, keep_blank_values=True))
+                    self._source = "edit"
+            unfolded = self._edit.unfolded if self._edit.page == page.name else []
+            self.page, self.wanted = page, max(time.time(), self.wanted + 1e-6)
+            return Run(self, page, self._link, unfolded, self._edit.id, self.wanted, self._source)

@@ -52,6 +52,9 @@ WIDTH = Slider("width", "Width D", 128, tuple(sorted({round(2 ** (n / 4)) for n 
 SEED = Seed("seed", "New draw", 0)
 # The query of another link to the same page: see live/pin.py.
 PIN = Text("pin", "Pin", "", longest=20_000)
+# Homework that is handed in: see live/homework.py.
+STUDENT = Text("name", "Name", "", longest=80)
+ANSWERS = Text("answers", "Answers", "", longest=8_000)
 
 SHARED: tuple[Control[Any], ...] = (ACTIVATION, KNOTS, SIGMA_W, SIGMA_B, DEPTH, WIDTH, NOISE, SEED)
 NETWORK: tuple[Control[Any], ...] = (ACTIVATION, KNOTS, SIGMA_W, SIGMA_B, DEPTH.up_to(50))

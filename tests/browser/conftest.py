@@ -21,7 +21,12 @@ _WATCH = """() => {
     };
     look();
 }"""
-_FORWARD = "(url) => (history.pushState({}, '', url), dispatchEvent(new Event('popstate')))"
+_FORWARD = """(url) => {
+    localStorage.clear();
+    sessionStorage.clear();
+    History.prototype.pushState.call(history, {}, "", url);
+    dispatchEvent(new Event("popstate"));
+}"""
 WIDTH, HEIGHT = driver.PROJECTOR
 
 

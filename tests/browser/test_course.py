@@ -28,7 +28,7 @@ def test_a_student_predicts_looks_and_hands_in_a_link(visit):
     visitor = visit("networks?depth=3")
     tab = visitor.tab
     tab.locator("#nngp-fold-exercises > summary").click()
-    exercise = tab.locator(".nngp-exercises form").last
+    exercise = tab.locator(".nngp-exercises form").nth(2)
     expect(exercise.get_by_text("Show it in the figure")).to_be_hidden()
     for answer, verdict in (("1,5", "Not yet. There, the variance is 2.531."), ("2", "Right.")):
         exercise.get_by_role("textbox").fill(answer)
@@ -36,8 +36,11 @@ def test_a_student_predicts_looks_and_hands_in_a_link(visit):
         expect(exercise.get_by_role("status")).to_contain_text(verdict, timeout=60_000)
     visitor.press("Show it in the figure")
     expect(tab.locator(".nngp-numbers dd").first).to_have_text("8")
+    tab.get_by_label("Your name").fill("Ada")
     visitor.press("Copy the link to hand in")
-    assert "answer_keep=2" in tab.get_by_label("Link to hand in").input_value()
+    assert (
+        "?name=Ada&answers=networks.keep:2/end" in tab.get_by_label("Link to hand in").input_value()
+    )
 
 
 def test_a_pin_is_kept_in_the_link_and_can_be_swapped_and_dropped(visit):

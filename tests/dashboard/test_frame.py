@@ -5,10 +5,9 @@ from markdown_it import MarkdownIt
 
 from nngp_core import Network, PiecewiseLinear, Refusal
 from nngp_dashboard.live import address
-from nngp_dashboard.live.session import Session
+from nngp_dashboard.live.session import Edit, Session
 from nngp_dashboard.page import escape
 from nngp_dashboard.page.scene import Reading
-from nngp_dashboard.page.settings import DEPTH, SIGMA_W
 from pages import PAGES
 
 PAGE = {page.name: page for page in PAGES}
@@ -52,22 +51,19 @@ def test_a_link_cannot_bring_more_points_than_the_page_takes(open_page):
     assert len(notice) < 200
 
 
-def test_shared_controls_follow_the_visitor_and_the_others_wait():
-    session = Session()
-    session.follow(PAGE["regression"], {"sigma_w": "2.5", "points": "0:1", "depth": "400"})
-    start, regression = (
-        address.read(PAGE[name], session.link(PAGE[name])) for name in ("start", "regression")
-    )
-    assert (start.settings[SIGMA_W], start.settings[DEPTH]) == (2.5, 50)
-    assert start.query == "sigma_w=2.5&depth=400"
-    assert regression.query == "sigma_w=2.5&depth=400&points=0:1"
+def test_a_run_plays_the_newest_link_although_streamlit_repeats_old_ones():
+    session, page, opened = Session(), PAGE["regression"], {"points": "0:1"}
+    edit = Edit(1, "regression", "depth=3", ["terms"])
+    assert session.begin(page, None, opened).link == opened
+    assert session.begin(page, edit).link == {"depth": "3"}
+    session.amend({"data": "nile"})
+    run = session.begin(page, edit, opened)
+    assert (run.link, run.source) == ({"depth": "3", "data": "nile"}, "form")
 
 
-def test_a_link_replaces_all_that_was_chosen_on_its_page():
-    session, page = Session(), PAGE["regression"]
-    session.follow(page, {"points": "1900:900", "data": "nile", "depth": "3"})
-    session.follow(page, {"signal": "2"})
-    assert session.link(page) == {"signal": "2"}
+def test_an_edit_of_a_page_that_was_left_does_not_reach_the_next():
+    run = Session().begin(PAGE["training"], Edit(4, "regression", "points=0:1", ["terms"]), {})
+    assert (run.link, run.unfolded, run.edit) == ({}, [], 4)
 
 
 def test_a_value_that_suits_other_pages_is_cut_short_without_a_scolding(open_page):

@@ -26,11 +26,14 @@ const KINDS = {
   },
 };
 
-/** One that comes with content, as the exercises of a link with answers do, starts open. @param {Fold} fold */
-function made({ name, title, content }) {
-  const fold = element("details", { id: `nngp-fold-${name}`, className: "fold", open: Boolean(content) }, element("summary", {}, title), element("div"));
-  if (content) channel.unfolded.add(name);
+/** The folds that have been open. @type {WeakSet<Element>} */
+const opened = new WeakSet();
+
+/** @param {Fold} fold */
+function made({ name, title }) {
+  const fold = element("details", { id: `nngp-fold-${name}`, className: "fold" }, element("summary", {}, title), element("div"));
   fold.ontoggle = () => {
+    opened.add(fold);
     if (!fold.open) channel.unfolded.delete(name);
     else if (!channel.unfolded.has(name)) channel.unfold(name);
   };
@@ -41,9 +44,15 @@ function made({ name, title, content }) {
 export function folds(slot, offered) {
   const ids = offered.map(({ name }) => `nngp-fold-${name}`);
   for (const fold of [...slot.children]) if (!ids.includes(fold.id)) fold.remove();
-  for (const [index, { content }] of offered.entries()) {
+  for (const [index, { name, content }] of offered.entries()) {
     const fold = slot.children.namedItem(ids[index]) ?? slot.appendChild(made(offered[index]));
     if (!content) continue;
+    // Content that comes unasked, as the exercises of a link with answers do, opens its fold.
+    if (!opened.has(fold)) {
+      opened.add(fold);
+      channel.unfolded.add(name);
+      fold.setAttribute("open", "");
+    }
     const className = `nngp-${content.kind}`;
     if (!fold.lastElementChild?.classList.contains(className)) fold.lastChild?.replaceWith(element("div", { className }));
     KINDS[content.kind](/** @type {HTMLElement} */ (fold.lastChild), content);

@@ -3,7 +3,7 @@
 
 /**
  * A run's pieces are numbered from 0. Its `progress` has the number of the pieces that come next.
- * @typedef {{ session: string, page: string, edit: number, run: number, number: number,
+ * @typedef {{ session: string, page: string, source: string, edit: number, run: number, number: number,
  *   pieces: Record<string, any>, progress?: { label: string, fraction: number } }} Message
  */
 

@@ -30,9 +30,9 @@ export function heading(parent, { title, tabs, notices }) {
 }
 
 export function presets(parent, presets) {
-  const card = ({ title, why, source, changes }) => {
+  const card = ({ title, why, source, changes, insists }) => {
     const onclick = () => {
-      channel.jump(Object.assign({}, ...Object.entries(changes).map(([name, value]) => choosing(name, value)), changes));
+      channel.lend(Object.assign({}, ...Object.entries(changes).map(([name, value]) => choosing(name, value)), changes), insists);
       document.querySelector(".nngp-heading").scrollIntoView({ behavior: "smooth", block: "end" });
     };
     return element(

@@ -101,7 +101,8 @@ export function panel(parent, content) {
   ({ controls } = content);
   const visible = controls.filter(({ kind }) => kind in KINDS);
   const shapes = visible.map(({ value, ...shape }) => shape);
-  const settings = visible.filter(({ kind, clears }) => kind !== "seed" && !clears.length);
+  const isOwnWork = ({ name }) => content.keeping[name]?.work && !content.keeping[name].shared;
+  const settings = [...visible.filter(({ kind, clears }) => kind !== "seed" && !clears.length), ...controls.filter(isOwnWork)];
   const defaults = Object.fromEntries(settings.map(({ name }) => [name, null]));
   refill(parent, shapes, () => [
     element("p", { className: "brand" }, "NNGP Explorer"),
