@@ -7,12 +7,14 @@ from typing import Annotated
 
 import typer
 
+from nngp_dashboard.command.mark import OneLineCommand, mark
 from nngp_dashboard.hosts import PROCESSES_VARIABLE, SITE
 from nngp_dashboard.images import FOLDER_VARIABLE
 from nngp_tables.command import Command, predict
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.command(cls=Command)(predict)
+app.command(cls=OneLineCommand)(mark)
 
 
 def _print_version(asked: bool) -> None:
