@@ -50,14 +50,13 @@ class ErfSum(Products):
         self.table = np.concatenate([r_per_sd * sd, rest, r_per_sd * self._weights[:, None]])
 
     def fill(self, tile: Tile, gap: Array, value: Array, slope: Array) -> None:
-        value.fill(self._offset**2)
-        slope.fill(0.0)
-        _erf_sum(self.table, self._weights, *tile, gap, value, slope)
+        _erf_sum(self.table, self._offset, self._weights, *tile, gap, value, slope)
 
 
 @compiled
 def _erf_sum(
     table: Array,
+    offset: float,
     weights: Array,
     rows: Indices,
     starts: Indices,
@@ -69,6 +68,7 @@ def _erf_sum(
     terms = len(weights)
     for row in range(len(rows)):
         i, start, gaps, values = rows[row], starts[row], gap[row], value[row]
+        values[:], slope[row : row + 1] = offset**2, 0.0
         for a in range(terms):
             r, rest, steep = table[a, i], table[terms + a, i], table[2 * terms + a, i]
             for b in range(terms):

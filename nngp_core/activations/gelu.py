@@ -50,8 +50,6 @@ class GeluSum(Products):
         self.table = np.vstack([steep * np.sqrt(rest), rest, sd])
 
     def fill(self, tile: Tile, gap: Array, value: Array, slope: Array) -> None:
-        value.fill(0.0)
-        slope.fill(0.0)
         _gelu_sum(self.table, self._weights, *tile, gap, value, slope)
 
 
@@ -70,6 +68,7 @@ def _gelu_sum(
     for row in range(len(rows)):
         i, start, gaps, values = rows[row], starts[row], gap[row], value[row]
         sd, sds = table[-1, i], table[-1, start:]
+        values[:], slope[row : row + 1] = 0.0, 0.0
         for a in range(terms):
             r, e = table[a, i], table[terms + a, i]
             for b in range(terms):

@@ -57,7 +57,8 @@ class Numbering(NamedTuple):
             rows = inputs.rows * positions + position
             starts = (inputs.starts * positions)[None].repeat(positions, axis=0)
             return Tile(rows.ravel(), starts.ravel())
-        return Tile(*((position * self.inputs + first).ravel() for first in inputs))
+        first = position * self.inputs
+        return Tile((first + inputs.rows).ravel(), (first + inputs.starts).ravel())
 
 
 class Band(NamedTuple):
@@ -104,9 +105,7 @@ class Gaps(NamedTuple):
         """Return room for the pairs."""
         tile = numbering.tile(inputs, positions)
         gap = on_cache_line(len(tile.rows), columns * (positions if numbering.crossed else 1))
-        return cls(
-            numbering, inputs, columns, tile, gap, on_cache_line(*gap.shape) if ntk else UNWANTED
-        )
+        return cls(numbering, inputs, columns, tile, gap, np.empty_like(gap) if ntk else UNWANTED)
 
     @property
     def rows_per_position(self) -> int:
@@ -127,7 +126,7 @@ class Gaps(NamedTuple):
         if positions != self.positions:
             room = self.empty(*self[:3], positions, ntk=self.tangent.size > 0)
             return room._replace(reflected=self.reflected)
-        gap, tangent = on_cache_line(*self.gap.shape), on_cache_line(*self.tangent.shape)
+        gap, tangent = on_cache_line(*self.gap.shape), np.empty_like(self.tangent)
         return Gaps(*self[:4], gap, tangent, self.reflected)
 
     def whole(self) -> Band:

@@ -88,11 +88,14 @@ def mean_over_squares(
     down, log_sd = _mean(numbering, recursion.by_position(), sources, size, None)
     sources = windows([np.arange(halfway[0])[None], horizontal], halfway)
     across, log_sd = _mean(numbering, log_sd, sources, size, weights)
+    positions = math.prod(halfway)
 
     def read(before: Gaps) -> Fill:
-        inputs, tile = before.rows_per_position, numbering.tile(before.inputs, math.prod(halfway))
+        inputs, tile = before.rows_per_position, before.tile
+        if positions != before.positions:
+            tile = numbering.tile(before.inputs, positions)
         # The line has a spare row at each end, for the shifts to run into.
-        line = on_cache_line(halfway[1] * inputs + 2, before.width(math.prod(halfway)))
+        line = on_cache_line(halfway[1] * inputs + 2, before.width(positions))
         line[0] = line[-1] = 0.0
         room = np.empty(_PER_PASS * before.width(halfway[0] * max(halfway[1], sides[1])))
         mix = partial(_mix_lines, down, tile, line, across, room, inputs, sides[1] * inputs)

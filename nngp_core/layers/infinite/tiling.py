@@ -32,7 +32,7 @@ _LONG_VECTOR, _SQUARE = 200, 504
 # Where positions are not crossed, a column's tables are read once for each row of the tile.
 _ALIGNED_ROWS, _ALIGNED_COLUMNS = 8, 256
 # Where they are, short inputs fill a tile with several rows, but waste little below the diagonal.
-_FEWEST_STRIPS = 16
+_FEWEST_STRIPS = 12
 # Arrays of a tile's size that are alive at once: gap and τ, before and after a residual's paths.
 _ARRAYS = 6
 # The first layers still show the scale of the inputs; those up to here are taken as typical.
@@ -82,6 +82,8 @@ def plan(layers: Sequence[Layer], crossed: bool, x: Array, m: int, reserved: int
     else:
         per_pair, rows, advice = positions, _ALIGNED_ROWS, "use smaller inputs, or fewer layers"
         columns = _ALIGNED_COLUMNS * max(TILE_ENTRIES // (rows * _ALIGNED_COLUMNS * positions), 1)
+        if 2 * rows * m * positions <= TILE_ENTRIES:  # Tiles this small are mostly overhead.
+            rows, columns = 2 * rows, max(columns // 2, m)
 
     def needed(block: int, tables: int) -> int:
         tile = min(rows, 2 * block) * min(columns, 2 * block) * per_pair
