@@ -28,7 +28,7 @@ from nngp_core.layers.layer import Layer
 from nngp_core.typing import Array, Indices
 
 # A tile's intermediate values are kept for the way back, and should stay in cache.
-_TILE_ENTRIES = 2**14
+_TILE_ENTRIES = 2**15
 # An input of all zeros has no direction to turn. For its slope two tiny ones stand in.
 _LOG_TINY = (-55.0, -60.0)
 # Below this, 1 / ‖x‖² would overflow.
@@ -155,7 +155,7 @@ class _Sweep:
             self.fill(self._inputs.between(rows, slice(0, columns), self._ntk), result[:, rows])
 
         tiles = spans(self._rows, max(1, _TILE_ENTRIES // columns))
-        threads.run(fill, tiles, threaded=len(tiles) > 16)
+        threads.run(fill, tiles, threaded=len(tiles) > 8)
         return result
 
     def fill(self, gaps: Gaps, result: Array) -> None:
@@ -165,7 +165,7 @@ class _Sweep:
         result[3:] = 0.0
         with np.errstate(over="ignore", invalid="ignore"):
             pullback = trace(self._steps, band)
-            of_gap, of_sd = np.zeros((2, *band.gap.shape))
+            of_gap, of_sd = np.empty((2, *band.gap.shape))
             adjoints = Adjoints(of_gap, np.empty_like(band.tangent), of_sd, of_w, of_b)
             _seed(self._sd, *band.tile, band.gap, band.tangent, value, adjoints)
             pullback(adjoints)
@@ -192,7 +192,7 @@ def _seed(
         own, sds = sd[rows[r]], sd[starts[r] :]
         if tangent.size:
             for j in range(gap.shape[1]):
-                adjoints.tangent[r, j] = own * sds[j]
+                adjoints.gap[r, j], adjoints.tangent[r, j] = 0.0, own * sds[j]
                 value[r, j] = adjoints.log_sd[r, j] = own * sds[j] * tangent[r, j]
         else:
             for j in range(gap.shape[1]):
