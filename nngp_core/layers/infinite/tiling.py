@@ -4,7 +4,9 @@ The tables of an image take hundreds of times the memory of the image, so only t
 them at a time. Vectors are one block.
 """
 
+import ctypes
 import math
+import sys
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -37,6 +39,8 @@ _FEWEST_STRIPS = 12
 _ARRAYS = 6
 # The first layers still show the scale of the inputs; those up to here are taken as typical.
 _TYPICAL = 5
+# From <malloc.h>.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class Tiling(NamedTuple):
@@ -61,9 +65,12 @@ class Tiling(NamedTuple):
 def reuse_freed_tiles() -> None:
     """Have malloc keep a tile's arrays for the next tile: on fresh pages, images take 40% longer.
 
-    glibc keeps freed memory up to twice the largest block that it has seen freed, of at most 32 MB.
+    These are the limits that glibc reaches by itself once it has freed a large array. On Dask's
+    workers it never does, as they start with a fixed limit of 64 kB.
     """
-    np.empty(31 * 2**20, np.uint8)
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_MMAP_THRESHOLD, 2**25)
+        mallopt(_M_TRIM_THRESHOLD, 2**26)
 
 
 def plan(layers: Sequence[Layer], crossed: bool, x: Array, m: int, reserved: int) -> Tiling:
