@@ -31,8 +31,8 @@ _KINK = axis("kink, at the input x", (GRID[0], GRID[-1]))
 _EDGES = np.linspace(-3.1, 3.1, 32)
 # Sobol's first points are spread evenly by themselves, so each set's first few stand for it.
 _DOTS = 512
-# The limit's line is broad, to show on both sides of those that lie on it.
-_UNDER = 9
+# The limit's line is broad and pale, so that it and those that lie on it all show.
+_BROAD, _PALE = 10, 0.5
 # The loss axis spans this factor.
 _LOSS_RANGE = 1e5
 
@@ -71,7 +71,7 @@ def functions(now: Moment) -> Figure:
     )
     reach = 2.25 if np.abs(task.y).max() <= 1.5 else 3.5
     return figure(
-        line(GRID, now.limit.outputs[now.row], THEORY, "mean field", width=_UNDER),
+        line(GRID, now.limit.outputs[now.row], THEORY, "mean field", width=_BROAD, opacity=_PALE),
         line(GRID, lazy(task)[0][now.row], TANGENT, "NTK"),
         *real,
         observed(task.x, task.y),
@@ -91,7 +91,7 @@ def losses(now: Moment) -> Figure:
         return np.maximum(loss[1:], top / _LOSS_RANGE**2)
 
     traces = [
-        line(times, shown(now.limit.loss), THEORY, "mean field", width=_UNDER),
+        line(times, shown(now.limit.loss), THEORY, "mean field", width=_BROAD, opacity=_PALE),
         line(times, shown(lazy(now.task)[1]), TANGENT, "NTK"),
     ]
     if now.real:

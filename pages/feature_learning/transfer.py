@@ -70,7 +70,7 @@ def scenes(settings: Settings) -> Iterator[Scene]:
 
 def _scene(found: dict[Kind, Losses], power: int) -> Scene:
     figures = [picking(_figure(kind, losses, power), x=RATE) for kind, losses in found.items()]
-    lines = [_readings(losses, power) for losses in found.values()]
+    lines = [_readings(kind, losses, power) for kind, losses in found.items()]
     return Scene(figures, under_each=lines, credit=f"Digits: {digits().credit}")
 
 
@@ -99,10 +99,10 @@ def _figure(kind: Kind, losses: Losses, power: int) -> Figure:
     )
 
 
-def _readings(losses: Losses, power: int) -> list[Reading]:
+def _readings(kind: Kind, losses: Losses, power: int) -> list[Reading]:
     width, runs = max(losses.items())
     best = (POWERS[found.mean(axis=0).argmin()] for found in losses.values())
-    here, label = runs[:, RATE.stops.index(power)], f"loss at width {width}"
+    here, label = runs[:, RATE.stops.index(power)], f"loss, width {width}"
     if diverged := np.isinf(here).sum():
         loss = Reading(label, f"diverged in {diverged} of {len(here)} runs")
     elif len(here) > 1:
@@ -110,7 +110,7 @@ def _readings(losses: Losses, power: int) -> list[Reading]:
         loss = Reading(label, float(mean.value), float(mean.standard_error))
     else:
         loss = Reading(label, here[0])
-    return [Reading("best", ", ".join(map(_rate, best))), loss]
+    return [Reading(f"{_TITLES[kind].split()[0]}: best", ", ".join(map(_rate, best))), loss]
 
 
 def _rate(power: int) -> str:

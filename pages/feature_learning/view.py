@@ -53,7 +53,7 @@ def _units(now: Moment) -> Picture:
     x = now.task.x
     start, limit = (float(share_at_data(*limit_units(now.limit, row), x)) for row in (0, now.row))
     readings = [
-        Reading("share of strength within 0.1 of an example: at the start", start),
+        Reading("strength within 0.1 of an example: at first", start),
         Reading("mean field", limit),
     ]
     if now.real:
