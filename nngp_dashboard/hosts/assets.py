@@ -1,5 +1,6 @@
 """Serve the scripts and styles, the installed plotly.js, and whether Numba is compiling."""
 
+import asyncio
 import gzip
 import hashlib
 from functools import cache
@@ -13,7 +14,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from nngp_dashboard.hosts import SITE, compiling
+from nngp_dashboard.hosts import SITE, compiling, private
 
 _PLOTLY = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 # Each is served under its path in the source, so that a page's script can import ours.
@@ -26,6 +27,7 @@ _FILES = [_PLOTLY, *(file for folder in _FOLDERS.values() for file in sorted(fol
 _ROOT = "assets/" + hashlib.sha256(b"".join(map(Path.read_bytes, _FILES))).hexdigest()[:12]
 STATIC = f"{_ROOT}/nngp_dashboard/static"
 _PRELOAD = f"<{_ROOT}/plotly.js>; rel=preload; as=script; fetchpriority=low"
+_FOR_EVER = "public, max-age=31536000, immutable"
 
 
 class Headers:
@@ -41,23 +43,49 @@ class Headers:
                 if headers.get("Content-Type", "").startswith("text/html"):
                     headers.append("Link", _PRELOAD)
                 elif _ROOT in scope["path"] and message["status"] == 200:
-                    headers.setdefault("Cache-Control", "public, max-age=31536000, immutable")
+                    headers.setdefault("Cache-Control", _FOR_EVER)
             await send(message)
 
         await self._app(scope, receive, with_headers)
 
 
+class Compression:
+    """Middleware: compress Streamlit's own scripts and styles, which it sends as they are."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app, self._files = app, private.front_end()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        file = self._files.get("/".join(scope.get("path", "").split("/")[-3:]))
+        if file and scope.get("method") == "GET" and _takes_gzip(scope):
+            await (await asyncio.to_thread(_gzipped, file))(scope, receive, send)
+        else:
+            await self._app(scope, receive, send)
+
+
+def compress_plotly() -> None:
+    """Get the largest file ready before anybody asks for it."""
+    _compressed(_PLOTLY)
+
+
 @cache
-def compressed_plotly() -> bytes:
-    """Return plotly.js as it is sent. Starlette would compress it anew for each visitor."""
-    return gzip.compress(_PLOTLY.read_bytes(), compresslevel=3)
+def _compressed(file: Path) -> bytes:
+    """Return a file as it is sent. Starlette would compress it anew for each visitor."""
+    return gzip.compress(file.read_bytes(), compresslevel=5)
+
+
+def _takes_gzip(scope: Scope) -> bool:
+    return "gzip" in Request(scope).headers.get("Accept-Encoding", "")
+
+
+def _gzipped(file: Path) -> Response:
+    headers = {"Content-Encoding": "gzip", "Vary": "Accept-Encoding", "Cache-Control": _FOR_EVER}
+    kind = "text/css" if file.suffix == ".css" else "text/javascript"
+    return Response(_compressed(file), headers=headers, media_type=kind)
 
 
 def _plotly(request: Request) -> Response:
-    if "gzip" not in request.headers.get("Accept-Encoding", ""):
-        return FileResponse(_PLOTLY)
-    headers = {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"}
-    return Response(compressed_plotly(), headers=headers, media_type="text/javascript")
+    return _gzipped(_PLOTLY) if _takes_gzip(request.scope) else FileResponse(_PLOTLY)
 
 
 def _compiling(_: Request) -> Response:

@@ -20,11 +20,12 @@ import joblib
 import psutil
 import typer
 
-from nngp_dashboard.hosts import PROCESSES_VARIABLE, SITE
+from nngp_dashboard.hosts import PROCESSES_VARIABLE, SITE, open_files
 
 _LOOPBACK = "127.0.0.1"
 # How deploy/nginx.conf passes a request on. Where to, and by which scheme it came, are its own.
 _PROXYING = re.compile(r"proxy_(?!pass|set_header X-Forwarded).*;")
+_LONG_LINKS = re.compile(r"large_client_header_buffers.*;")
 
 
 class _Configuration(Template):
@@ -45,15 +46,14 @@ def serve(count: int, address: str, port: int) -> NoReturn:
         command = [sys.executable, "-m", "streamlit", "run", str(SITE / "app.py"), *options]
         return subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
 
-    for ending in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ending, lambda *_: sys.exit())
+    _exit_on_signals()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as at_exit:
         at_exit.callback(_stop_children)
         servers = {inner: server(inner) for inner in ports}
         for inner, process in servers.items():
             _await(process, inner)
         Path(folder, "nginx.conf").write_text(_configuration(address, port, ports))
-        proxy = subprocess.Popen([nginx, "-p", folder, "-c", "nginx.conf", "-e", "stderr"])
+        proxy = subprocess.Popen(command_for(nginx, folder))
         host = "localhost" if address in ("0.0.0.0", _LOOPBACK, "::", "::1") else address
         base = os.environ.get("STREAMLIT_SERVER_BASE_URL_PATH", "").strip("/")
         typer.echo(f"NNGP Explorer is at http://{host}:{port}/{base}, from {count} processes")
@@ -64,6 +64,30 @@ def serve(count: int, address: str, port: int) -> NoReturn:
                     servers[inner] = server(inner)
             time.sleep(0.5)
     raise typer.Exit(1)
+
+
+def command_for(nginx: str, folder: str | Path) -> list[str]:
+    """Return the command that runs nginx by the `nginx.conf` in a folder."""
+    # Without -e, which came in 1.19.5, it complains that it cannot write the system's log.
+    usage = subprocess.run([nginx, "-h"], capture_output=True, text=True, check=False).stderr
+    log = ["-e", "stderr"] if "-e filename" in usage else []
+    return [nginx, "-p", str(folder), "-c", "nginx.conf", *log]
+
+
+def _exit_on_signals() -> None:
+    """Leave by an exception, which stops the children: nginx itself takes SIGHUP for "reload"."""
+    endings = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+        endings.append(signal.SIGHUP)
+
+    def leave(*_: object) -> None:
+        # A terminal that closes sends two signals, and the second would cut the tidying short.
+        for ending in endings:
+            signal.signal(ending, signal.SIG_IGN)
+        sys.exit()
+
+    for ending in endings:
+        signal.signal(ending, leave)
 
 
 def _free_ports(count: int, address: str, port: int) -> list[int]:
@@ -102,10 +126,13 @@ def _configuration(address: str, port: int, ports: Sequence[int]) -> str:
         return f"upstream {name} {{ {' '.join(servers)} }}"
 
     upstreams = [upstream("any", ports), *(upstream(f"at{inner}", [inner]) for inner in ports)]
+    shipped = (SITE / "deploy" / "nginx.conf").read_text()
     return _Configuration(Path(__file__).with_suffix(".conf").read_text()).substitute(
         address=f"[{address}]" if ":" in address else address,
         port=port,
-        proxying=" ".join(_PROXYING.findall((SITE / "deploy" / "nginx.conf").read_text())),
+        proxying=" ".join(_PROXYING.findall(shipped)),
+        long_links=" ".join(_LONG_LINKS.findall(shipped)),
+        files=open_files.raise_limit(),
         upstreams="\n".join(upstreams),
         routes=" ".join(f"{inner} at{inner};" for inner in ports),
     )

@@ -14,6 +14,7 @@ from starlette.formparsers import MultiPartParser
 from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
+from streamlit.web.server.starlette import starlette_websocket
 
 
 def run_command(words: list[str]) -> None:
@@ -23,10 +24,22 @@ def run_command(words: list[str]) -> None:
     main(words, prog_name="streamlit")
 
 
+def front_end() -> dict[str, Path]:
+    """Return Streamlit's scripts and styles, by how their addresses end. Each name holds a hash."""
+    folder = Path(st.__file__).parent / "static"
+    files = (*folder.glob("static/js/*.js"), *folder.glob("static/css/*.css"))
+    return {file.relative_to(folder).as_posix(): file for file in files}
+
+
 def typesetter() -> str:
     """Return the file of Streamlit's KaTeX, whose styles and fonts are on the page already."""
     (script,) = Path(st.__file__).parent.glob("static/static/js/rehype-katex.*.js")
     return f"static/js/{script.name}"
+
+
+def is_host_allowed(host: str | None) -> bool:
+    """Return whether a Host header suits the setting `server.allowedHosts`."""
+    return starlette_websocket.is_host_allowed(host)
 
 
 def session_id() -> str | None:

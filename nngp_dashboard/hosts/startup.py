@@ -18,7 +18,7 @@ from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket
 from threadpoolctl import threadpool_limits
 
-from nngp_dashboard.hosts import assets, compiling, private, tab_memory
+from nngp_dashboard.hosts import assets, compiling, open_files, origins, private, tab_memory
 
 #: Wait for this before importing: two threads that import one library can see it half made.
 loaded = threading.Event()
@@ -26,6 +26,9 @@ loaded.set()
 
 
 async def _moves(socket: WebSocket) -> None:
+    if not origins.allowed(socket.headers.get("Origin"), socket.headers.get("Host")):
+        await socket.close(1008)
+        return
     if not loaded.is_set():
         await asyncio.to_thread(loaded.wait)
     from nngp_dashboard.hosts import moves
@@ -33,7 +36,11 @@ async def _moves(socket: WebSocket) -> None:
     await moves.serve(socket)
 
 
-MIDDLEWARE = [Middleware(tab_memory.UploadLimit), Middleware(assets.Headers)]
+MIDDLEWARE = [
+    Middleware(tab_memory.UploadLimit),
+    Middleware(assets.Headers),
+    Middleware(assets.Compression),
+]
 # Streamlit does not put its base path before routes of ours, so these answer under any.
 ROUTES = [
     route
@@ -46,6 +53,7 @@ ROUTES = [
 async def lifespan(_: object) -> AsyncIterator[None]:
     """Get what the first page needs while the browser starts."""
     private.patch()
+    open_files.raise_limit()
     _announce()
     # A thread that computes keeps the one that talks to browsers waiting this long, at every call.
     sys.setswitchinterval(0.001)
@@ -59,7 +67,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 async def _prepare() -> None:
     gc.disable()
     try:
-        await asyncio.gather(asyncio.to_thread(_load), asyncio.to_thread(assets.compressed_plotly))
+        await asyncio.gather(asyncio.to_thread(_load), asyncio.to_thread(assets.compress_plotly))
         # Each visitor has a thread already, and BLAS's idle threads spin on the cores they need.
         # The limit is set from this thread, which lasts: no other can then change it.
         threadpool_limits(1, "blas")

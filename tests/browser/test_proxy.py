@@ -8,6 +8,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from nngp_dashboard.hosts.nginx import command_for
 from scripts import driver
 from scripts.socket_visitor import seat
 
@@ -15,7 +16,7 @@ NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 LOCATION = Path(__file__).parents[2] / "deploy" / "nginx.conf"
 # One process, which a kill ends, and no file outside its own folder.
 AROUND = """
-daemon off; master_process off; pid nginx.pid; events {{}}
+daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
 http {{
     access_log off;
     client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
@@ -30,7 +31,7 @@ def proxy(tmp_path_factory, address, require):
     folder, port = tmp_path_factory.mktemp("nginx"), driver.free_port()
     location = LOCATION.read_text().replace("http://127.0.0.1:8501", address.removesuffix("/nngp"))
     (folder / "nginx.conf").write_text(AROUND.format(port=port, location=location))
-    command = [require(NGINX, "nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
+    command = command_for(require(NGINX, "nginx"), folder)
     with driver.running(command, outside := f"http://127.0.0.1:{port}/nngp"):
         yield outside
 
