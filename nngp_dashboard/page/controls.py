@@ -6,7 +6,7 @@ Labels, here and in figures, may hold `<sub>` and `<sup>`; see `escape.label` fo
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, Self, TypeAlias, TypeVar
 
@@ -105,6 +105,11 @@ class Choice(Control[str]):
     """One of `options`, which maps the value in the URL to the label on the screen."""
 
     options: Mapping[str, str]
+    _: KW_ONLY
+    #: A few words on each option, shown under the menu.
+    notes: Mapping[str, str] = field(default_factory=dict)
+    #: An option that is a function through some points gets an editor for them under the menu.
+    drawn: Mapping[str, "Points"] = field(default_factory=dict)
 
     def parse(self, text: str) -> str:
         if text not in self.options:
@@ -112,7 +117,12 @@ class Choice(Control[str]):
         return text
 
     def widget(self) -> dict[str, object]:
-        return {"kind": "choice", "options": list(self.options.items())}
+        return {
+            "kind": "choice",
+            "options": list(self.options.items()),
+            "notes": dict(self.notes),
+            "drawn": {option: own.for_editing(own.default) for option, own in self.drawn.items()},
+        }
 
     def examples(self) -> tuple[str, ...]:
         return tuple(self.options)
@@ -190,6 +200,11 @@ class Points(Control[PointList | None]):
 
     def widget(self) -> dict[str, object]:
         return {"kind": "hidden"}
+
+    def for_editing(self, shown: PointList | None) -> dict[str, object]:
+        """Return what the browser needs to edit the points, starting from those `shown`."""
+        limits = {"fewest": self.fewest, "most": self.most, "bound": self.bound}
+        return {"name": self.name, "points": self.format(shown), **limits}
 
     def examples(self) -> tuple[PointList | None, ...]:
         spread = np.linspace(-self.bound, self.bound, self.most).tolist()

@@ -34,10 +34,7 @@ def picking(
 
 def editing(figure: Figure, control: Points, shown: PointList) -> Figure:
     """Return the figure such that a click adds or removes a point and a drag moves one."""
-    limits = {"fewest": control.fewest, "most": control.most, "bound": control.bound}
-    return with_gesture(
-        figure, edit={"name": control.name, "points": control.format(shown), **limits}
-    )
+    return with_gesture(figure, edit=control.for_editing(shown))
 
 
 def playing(figure: Figure, slider: Slider[float], verb: str) -> Figure:

@@ -24,14 +24,28 @@ _SPELLINGS = {
     name.lower().replace(" ", "_"): name
     for name in ("ReLU", "leaky ReLU", "ReLU6", "GELU", "ELU", "SELU", "SiLU")
 }
+_SHAPES = {
+    "relu": "max(z, 0): flat, then a ramp.",
+    "leaky_relu": "ReLU, with a slope of 0.1 below 0.",
+    "abs": "|z|: a V, blind to the sign of z.",
+    "linear": "z itself: no bend at all.",
+    "hard_tanh": "z, cut off at −1 and at 1.",
+    "hard_sigmoid": "A ramp from 0 to 1, flat outside ±1.",
+    "relu6": "ReLU, cut off at 6.",
+    "tanh": "A smooth S from −1 to 1.",
+    "sigmoid": "A smooth S from 0 to 1.",
+    "erf": "An S like tanh's, a little steeper.",
+    "gelu": "z Φ(z): a ReLU with a soft dip.",
+    "sin": "A wave that never levels off.",
+    "elu": "z above 0; below, it eases to −1.",
+    "selu": "ELU, scaled to keep a variance of 1.",
+    "silu": "z sigmoid(z): GELU's wider twin.",
+    "softplus": "log(1 + e<sup>z</sup>): a rounded ReLU.",
+    "step": "Jumps from 0 to 1. It has no NTK.",
+    "sign": "Jumps from −1 to 1. It has no NTK.",
+    "own": "Drag a point; click to add or remove.",
+}
 
-ACTIVATION = Choice(
-    "activation",
-    "Activation φ",
-    "relu",
-    {name: _SPELLINGS.get(name, name.replace("_", " ")) for name in ACTIVATIONS}
-    | {"own": "your own"},
-)
 # The graph of the user's own activation runs through these points, and on past the outer two.
 KNOTS = Points(
     "knots",
@@ -42,6 +56,15 @@ KNOTS = Points(
     5.0,
 )
 _CLOSEST_KNOTS = 0.05
+ACTIVATION = Choice(
+    "activation",
+    "Activation φ",
+    "relu",
+    {name: _SPELLINGS.get(name, name.replace("_", " ")) for name in ACTIVATIONS}
+    | {"own": "your own"},
+    notes=_SHAPES,
+    drawn={"own": KNOTS},
+)
 SIGMA_W = Slider("sigma_w", "Weight scale σ<sub>ω</sub>", 1.0, evenly(0, 4, 0.01))
 SIGMA_B = Slider("sigma_b", "Bias scale σ<sub>β</sub>", 0.5, evenly(0, 3, 0.01))
 DEPTH = Slider(

@@ -4,22 +4,23 @@ import math
 from dataclasses import replace
 
 from nngp_dashboard.page import settings as shared
-from nngp_dashboard.page.controls import Points, Slider, Tool, by_ratio, evenly
+from nngp_dashboard.page.controls import Slider, Tool, by_ratio, evenly
 from nngp_dashboard.page.lesson import NETWORK_NAMES, Lesson, Preset, View
 from nngp_dashboard.page.settings import ACTIVATION, DEPTH, KNOTS, SEED
 from nngp_dashboard.page.terms import Term
+from pages.playground.marks import Marks
 
 #: The maps reach this far from the origin.
 EDGE = 2.0
 #: So many real networks show how far training's results spread.
 CROWD = 8
 
-DOTS = Points("dots", "Painted dots", None, most=80, bound=EDGE)
-TRIANGLES = Points("triangles", "Painted triangles", None, most=80, bound=EDGE)
-HELD_DOTS = Points("held_dots", "Held-out dots", None, most=40, bound=EDGE)
-HELD_TRIANGLES = Points("held_triangles", "Held-out triangles", None, most=40, bound=EDGE)
+DOTS = Marks("dots", "Painted dots", None, most=80, bound=EDGE)
+TRIANGLES = Marks("triangles", "Painted triangles", None, most=80, bound=EDGE)
+HELD_DOTS = Marks("held_dots", "Held-out dots", None, most=40, bound=EDGE)
+HELD_TRIANGLES = Marks("held_triangles", "Held-out triangles", None, most=40, bound=EDGE)
 # Where the eraser has been. It is kept in place of what it left, so the shape's sliders still work.
-ERASED = Points("erased", "Eraser's dabs", None, most=200, bound=EDGE)
+ERASED = Marks("erased", "Eraser's dabs", None, most=500, bound=EDGE)
 PAINT = (DOTS, TRIANGLES, HELD_DOTS, HELD_TRIANGLES, ERASED)
 BRUSH = Tool("brush", "Brush", "dots", {name: name for name in ("dots", "triangles", "eraser")})
 
@@ -55,9 +56,9 @@ LESSON = Lesson(
         View(
             "uncertainty",
             "Uncertainty",
-            "Colour is now the standard deviation of the output: small among the examples, large "
-            "far from them. One real network has no such thing, so here eight are trained from "
-            "different random starts. **The NTK predicts how far they disagree.**",
+            "Colour is now the standard deviation of the output, which learning shrinks among "
+            "the examples. One real network has no such thing, so here eight are trained from "
+            "different random starts. **The NTK predicts how far wide ones disagree.**",
         ),
         View(
             "curves",

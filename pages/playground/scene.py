@@ -126,4 +126,5 @@ def _spreads(surface: Surface | None, relative_error: float | None) -> list[Read
     if surface is None:
         return [Reading(label, "–") for label in places]
     sds = zip(places, surface.sd_at_centre_and_corner, strict=True)
-    return [Reading(label, sd, relative_error and relative_error * sd) for label, sd in sds]
+    # The root of a variance that is only rounding is far larger than that.
+    return [Reading(at, sd, relative_error and relative_error * sd, scale=1e7) for at, sd in sds]

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from nngp_core import Refusal
 from nngp_dashboard.figures.primitives import Figure
-from nngp_dashboard.page.gestures import playing, switching
+from nngp_dashboard.page.gestures import playing, switching, with_gesture
 from nngp_dashboard.page.scene import Scene
 from nngp_dashboard.page.settings import SEED, Settings
 from pages.playground import descent, lesson, scene, theory
 from pages.playground import figures as draw
-from pages.playground.examples import ERASER_RADIUS, Examples, examples
+from pages.playground.examples import ERASER_RADIUS, Examples, examples, of_shape
 from pages.playground.lesson import CROWD, NOISE, TIME, WIDTH
 from pages.playground.painting import Brush, painting
 from pages.playground.snippet import snippet
@@ -39,7 +41,7 @@ def scenes(settings: Settings) -> Iterator[Scene]:
         network, width, count, settings[SEED], rows, held_rows, settings.view == "curves"
     )
     if not len(train):
-        yield _without_examples(task, given)
+        yield _without_examples(settings, task, given)
         return
     bayes = theory.posterior(network, train, held, settings[NOISE])
     try:
@@ -47,8 +49,9 @@ def scenes(settings: Settings) -> Iterator[Scene]:
     except Refusal:
         # A step cannot be trained, but Bayes' rule needs no gradient.
         learners = scene.Learners(network, given, time, width, bayes, bayes)
-        figures, numbers = learners.decisions()
-        yield Scene(_with_tools(figures[:1]), numbers[0], height=_HEIGHT)
+        spread = settings.view == "uncertainty"
+        figures, numbers = learners.uncertainty() if spread else learners.decisions()
+        yield Scene(_with_tools(settings, figures[:1]), numbers[0], height=_HEIGHT)
         raise
     learners = scene.Learners(network, given, time, width, bayes, tangent)
 
@@ -56,7 +59,11 @@ def scenes(settings: Settings) -> Iterator[Scene]:
         figures, numbers = _VIEWS[settings.view](replace(learners, real=real))
         code = snippet(settings, given, task)
         return Scene(
-            _with_tools(figures), under_each=numbers, height=_HEIGHT, note=note, snippet=code
+            _with_tools(settings, figures),
+            under_each=numbers,
+            height=_HEIGHT,
+            note=note,
+            snippet=code,
         )
 
     yield picture(None, task.excuse)
@@ -69,21 +76,22 @@ def scenes(settings: Settings) -> Iterator[Scene]:
     yield picture(real, cut_short if real.time < time else "")
 
 
-def _without_examples(task: descent.Task, given: Examples) -> Scene:
+def _without_examples(settings: Settings, task: descent.Task, given: Examples) -> Scene:
     prior = theory.prior(task.network, given.held)
     real = None if task.excuse else descent.untrained(replace(task, networks=1))
     figures, _ = scene.Learners(
         task.network, given, 0.0, task.width, prior, prior, real
     ).decisions()
     note = "With no examples, this is the prior. Paint dots and triangles on any of the maps."
-    return Scene(_with_tools(figures), height=_HEIGHT, note=note)
+    return Scene(_with_tools(settings, figures), height=_HEIGHT, note=note)
 
 
-def _with_tools(figures: list[Figure]) -> list[Figure]:
+def _with_tools(settings: Settings, figures: list[Figure]) -> list[Figure]:
     first, *others = (
         painting(figure, lesson.BRUSH, _BRUSHES, lesson.ERASED, ERASER_RADIUS)
         if figure["layout"]["meta"]["square"]
         else figure
         for figure in figures
     )
+    first = with_gesture(first, erasable=np.vstack(of_shape(settings))[:, :2])
     return [switching(playing(first, TIME, "Train"), lesson.SHAPE), *others]

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from pages.playground.lesson import HELD_TRIANGLES
 from scripts import driver
 
 BLANK = "playground?shape=blank&width=8&time=1"
@@ -36,7 +37,7 @@ def test_strokes_paint_and_erase_and_back_undoes_each(visit, steadily):
     stroke, link = painted(visitor, "triangles"), visitor.query()
     assert len(stroke) == 16
     assert abs(stroke[:, 1] - 1).max() < 0.22
-    assert len(link["held_triangles"].split(",")) in (7, 8)
+    assert len(HELD_TRIANGLES.parse(link["held_triangles"])) in (7, 8)
 
     visitor.press("Eraser")
     visitor.drag(visitor.pixel(0, 0, 1), visitor.pixel(0, 1.9, 1), steps=2)

@@ -5,6 +5,7 @@ import * as channel from "../live/channel.js";
 import { decode } from "./decode.js";
 import { element, label, load, plain, refill } from "../page/dom.js";
 import { axisNames, download, quantities } from "./download.js";
+import { alignTitles, fitted } from "./titles.js";
 import { listen } from "../page/gestures.js";
 import { colourKey, legend } from "./legend.js";
 import { hold, needed, withinReach } from "./ranges.js";
@@ -51,10 +52,13 @@ export class Plot {
       if (`${this.size}` !== `${this.measure()}`) channel.whileDrawing(() => this.draw());
     });
     this.observer.observe(this.frame);
+    this.aligner = new ResizeObserver(() => alignTitles(row));
+    this.aligner.observe(this.title);
   }
 
   remove() {
     this.observer.disconnect();
+    this.aligner.disconnect();
     window.Plotly?.purge(this.area);
     this.box.remove();
     if (!channel.isJumping() && this.epoch === channel.epoch) record(this.name, {});
@@ -85,7 +89,7 @@ export class Plot {
     const { X, Y, ...heldBefore } = this.ranges;
     Object.assign(this, { json, dark, figure, types, epoch, complete, heldBefore, wanted: {} });
     const { square, grow, pick, edit } = layout.meta;
-    this.box.className = `${square ? "square" : ""} ${pick || edit ? "active" : ""}`;
+    this.box.className = `${square ? "square" : ""} ${pick || edit ? "active" : ""} ${pick ? "picking" : ""}`;
     const { l, r, t, b } = { ...MARGIN, ...layout.margin };
     this.box.style.setProperty("--grow", grow);
     this.box.style.setProperty("--wider", `${(l + r - t - b) / 16}rem`);
@@ -171,8 +175,9 @@ export class Plot {
       margin.r += Math.max(wide - high, 0);
       margin.b += Math.max(high - wide, 0);
     }
+    const font = { color, family: fontFamily, size: 14 * scale };
     return {
-      font: { color, family: fontFamily, size: 14 * scale },
+      font,
       paper_bgcolor: "rgba(0,0,0,0)",
       plot_bgcolor: "rgba(0,0,0,0)",
       hovermode: meta.edit ? false : "closest",
@@ -180,8 +185,8 @@ export class Plot {
       dragmode: meta.pick || TOUCH ? false : "zoom",
       ...given,
       ...{ width, height, margin, showlegend: false },
-      xaxis: this.axis("x", grid),
-      yaxis: this.axis("y", grid),
+      xaxis: fitted(this.axis("x", grid), font, width - Math.abs(margin.l - margin.r)),
+      yaxis: fitted(this.axis("y", grid), font, height - Math.abs(margin.b - margin.t)),
     };
   }
 

@@ -50,3 +50,33 @@ export async function typesetter(script) {
     return built(tree.children[0]);
   };
 }
+
+// On a phone, Streamlit's sidebar is a sheet under the figure. See private.css.
+const OPEN = '[data-testid="stSidebar"][data-collapsed="false"]';
+// Up to this width, Streamlit shuts its sidebar at any press beside it.
+const narrow = matchMedia("(max-width: 768px)");
+const isSheet = matchMedia("(max-width: 760px)");
+
+// The page would then move between a finger's press and its click, which would miss.
+document.body.addEventListener("mousedown", (event) => {
+  const beside = scroller()?.contains(event.target);
+  if (beside && narrow.matches && document.querySelector(OPEN)) event.stopPropagation();
+});
+
+// Bring the plot that is nearest to the free part of the screen wholly into it.
+function uncover() {
+  const sheet = document.querySelector(OPEN);
+  if (!isSheet.matches || !sheet) return;
+  const top = document.querySelector('[data-testid="stHeader"]')?.clientHeight ?? 0;
+  const bottom = innerHeight - sheet.clientHeight;
+  const ways = [...document.querySelectorAll(".nngp .row:not(.thumbnails) figure")].map((figure) => {
+    const [whole, plot] = [figure, figure.querySelector(".frame") ?? figure].map((part) => part.getBoundingClientRect());
+    const wanted = whole.height <= bottom - top ? whole : plot;
+    return Math.min(Math.max(wanted.bottom - bottom, 0), wanted.top - top);
+  });
+  if (ways.length) scroller()?.scrollBy(0, ways.reduce((least, way) => (Math.abs(way) < Math.abs(least) ? way : least)));
+}
+
+new MutationObserver(uncover).observe(document.body, { subtree: true, attributeFilter: ["data-collapsed"] });
+// The sheet stays open from page to page, and a visitor may have scrolled since.
+addEventListener("input", (event) => event.target.closest(OPEN) && uncover(), true);

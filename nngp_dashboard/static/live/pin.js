@@ -4,9 +4,10 @@ import * as address from "./address.js";
 import * as channel from "./channel.js";
 import { element, label } from "../page/dom.js";
 
-const isSetting = ([name]) => !/^(pin$|view$|answer_)/.test(name);
+const isSetting = ([name]) => !/^(pin$|view$|name$|answers$|answer_)/.test(name);
 const settings = (query) => [...new URLSearchParams(query)].filter(isSetting).filter(([, value]) => value);
-const present = () => `${new URLSearchParams(settings(address.query()))}` || "defaults";
+// The address escapes this text again, so all that can stay plain in it does.
+const present = () => `${new URLSearchParams(settings(address.query()))}`.replace(/%3A|%2C|%2F/g, decodeURIComponent) || "defaults";
 const keepingAxes = (changes) => channel.jump(changes, address.get("axes"));
 
 export const toggle = () => keepingAxes({ pin: address.get("pin") ? null : present() });

@@ -28,14 +28,17 @@ function pointUnder(plot, event, points) {
   return closest <= (event.pointerType === "touch" ? 22 : 11) ? distances.indexOf(closest) : -1;
 }
 
+const placeOf = ({ name, stops, at }) => at[nearest(stops.map(Number), Number(channel.current(name)))];
+
 function pick(plot, { pick: sliders, also, grip }, press) {
   const move = (event) => {
     const [x, y] = geometry(plot).place(event);
     const entry = ([side, { name, stops, at }]) => [name, stops[nearest(at, { x, y }[side])].replace(/\.0$/, "")];
     channel.change({ ...Object.fromEntries(Object.entries(sliders).map(entry)), ...also });
   };
-  // A finger may be about to scroll the page, so it picks only when it lifts, or by the grip.
-  if (press.pointerType === "touch" && !(grip && pointUnder(plot, press, [grip]) === 0)) return { click: move };
+  // A finger may be about to scroll the page, so it picks when it lifts, moves sideways, or holds a handle.
+  const handle = grip ?? (!sliders.x && [geometry(plot).place(press)[0], placeOf(sliders.y)]);
+  if (press.pointerType === "touch" && !(handle && pointUnder(plot, press, [handle]) === 0)) return { click: move, sideways: move };
   move(press);
   return { move };
 }
@@ -69,7 +72,7 @@ function edit(plot, control, press) {
 
 function begin(plot, press) {
   const { meta } = plot.figure.layout;
-  if (press.button || !plot.area.data || !(meta.pick || meta.edit)) return;
+  if (press.button || !press.isPrimary || !plot.area.data || !(meta.pick || meta.edit)) return;
   if (press.target === plot.reset || !geometry(plot).inside(press)) return;
   const gesture = meta.pick ? pick(plot, meta, press) : edit(plot, meta.edit, press);
   // Without the mouse events that would follow, Plotly starts no zoom.
@@ -78,7 +81,12 @@ function begin(plot, press) {
   const over = new AbortController();
   let moved = false;
   const follow = (event) => {
-    moved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > SLIP;
+    const [across, down] = [event.clientX - press.clientX, event.clientY - press.clientY].map(Math.abs);
+    moved ||= Math.hypot(across, down) > SLIP;
+    if (moved && gesture.sideways && !gesture.move && across > down) {
+      gesture.move = gesture.sideways;
+      plot.press();
+    }
     if (moved) gesture.move?.(event);
   };
   const finish = (event) => {
@@ -88,9 +96,11 @@ function begin(plot, press) {
     if (!moved && event.type === "pointerup") gesture.click?.(event);
   };
   const until = { signal: over.signal, capture: true };
-  addEventListener("pointermove", follow, until);
-  addEventListener("pointerup", finish, until);
-  addEventListener("pointercancel", finish, until);
+  // Another finger has no part in this gesture.
+  const on = (kind, listener) => addEventListener(kind, (event) => event.pointerId === press.pointerId && listener(event), until);
+  on("pointermove", follow);
+  on("pointerup", finish);
+  on("pointercancel", finish);
 }
 
 export function listen(plot) {

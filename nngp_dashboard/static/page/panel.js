@@ -4,6 +4,7 @@ import * as address from "../live/address.js";
 import { zoomsOnly } from "../figures/axes.js";
 import * as channel from "../live/channel.js";
 import { element, label, plain, refill } from "./dom.js";
+import { graph } from "./graph.js";
 import { explain } from "./terms.js";
 
 const number = (text) => (text === "inf" ? Infinity : Number(text));
@@ -67,13 +68,24 @@ export function choosing(name, value) {
   return { ...Object.fromEntries(clears.map((other) => [other, null])), ...setAside.get(key(value)), [name]: value };
 }
 
-function choice({ name, label: text, options, clears }) {
-  const items = options.map(([value, title]) => element("option", { value }, plain(title)));
+function choice({ name, label: text, options, clears, notes = {}, drawn = {} }) {
+  const items = options.map(([value, title]) => element("option", { value, title: plain(notes[value] ?? "") }, plain(title)));
   const menu = element("select", { id: `nngp-${name}` }, ...items);
   menu.onchange = () => channel.jump(choosing(name, menu.value), clears.length ? null : zoomsOnly());
   const caption = element("label", { htmlFor: menu.id }, ...label(text));
-  const row = element("div", { className: "choice" }, caption, menu);
-  return Object.assign(row, { show: (value) => menu.value !== value && (menu.value = value) });
+  const note = element("small", { id: `${menu.id}-note`, className: "shape" });
+  menu.setAttribute("aria-describedby", note.id);
+  const editors = Object.entries(drawn).map(([option, control]) => [option, graph(control)]);
+  const row = element("div", { className: "choice" }, caption, menu, note, ...editors.map(([, editor]) => editor));
+  const show = (value) => {
+    if (menu.value !== value) menu.value = value;
+    refill(note, value, () => (notes[value] ? label(notes[value]) : []));
+    for (const [option, editor] of editors) {
+      editor.hidden = option !== value;
+      if (!editor.hidden) editor.show();
+    }
+  };
+  return Object.assign(row, { show });
 }
 
 function toggle({ name, label: text }) {

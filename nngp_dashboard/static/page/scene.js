@@ -65,7 +65,6 @@ export function draw(slot) {
   write(refusal, news.scene ? "" : sentence);
   write(note, `${scene.note} ${news.scene ? sentence : ""}`.trim());
   write(credit, scene.credit);
-  refill(numbers, scene.numbers, () => scene.numbers.filter((line) => line.length).map(readings));
   refill(aside, scene.aside ?? null, () => (scene.aside ? table(scene.aside) : []));
 
   const swaps = isDark() ? scene.dark ?? {} : {};
@@ -79,6 +78,8 @@ export function draw(slot) {
     rows[row].dataset.count = `${drawn.length}`;
     return drawn.filter((plot, index) => index < figures.length && plot.take(figures[index], swaps, shown.epoch, Boolean(news.last)));
   });
+  const titles = scene.numbers.map((_, index) => (scene.numbers.length > 1 ? /** @type {any} */ (plots.figures[index])?.figure?.layout.title.text : ""));
+  refill(numbers, [scene.numbers, titles], () => scene.numbers.flatMap((line, index) => (line.length ? [readings(line, titles[index])] : [])));
   explain(box, scene.meanings ?? []);
   fit();
   // All are measured after all have taken their share of the row.
@@ -95,11 +96,12 @@ const write = (parent, text) => refill(parent, text, () => (text ? label(text) :
 /** @param {keyof HTMLElementTagNameMap} tag @param {string} text */
 const holding = (tag, text) => element(tag, {}, ...label(text));
 
-/** @param {Reading[]} line */
-function readings(line) {
+/** @param {Reading[]} line @param {string | undefined} title Of the figure that they belong to, if not to all. */
+function readings(line, title) {
   const item = (/** @type {Reading} */ { label: name, text, pinned }) =>
     element("div", {}, holding("dt", name), holding("dd", text), ...(pinned ? [holding("dt", "pinned"), holding("dd", pinned)] : []));
-  return element("dl", {}, ...line.map(item));
+  const of = title ? [element("div", { className: "of" }, ...label(title))] : [];
+  return element("dl", {}, ...of, ...line.map(item));
 }
 
 /** @param {Aside} aside */

@@ -5,6 +5,7 @@ import * as channel from "../../../nngp_dashboard/static/live/channel.js";
 import { element } from "../../../nngp_dashboard/static/page/dom.js";
 import { geometry } from "../../../nngp_dashboard/static/page/gestures.js";
 import { axesOf } from "../../../nngp_dashboard/static/hosts/private.js";
+import { format, parse } from "./marks.js";
 
 const TOUCH = matchMedia("(pointer: coarse)").matches;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -12,14 +13,13 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowD
 const [SPACING, SPRAY] = [2 / 3, 0.6];
 
 const distance = ([x, y], [x2, y2]) => Math.hypot(x - x2, y - y2);
-const written = (points) => points.map((point) => point.join(":")).join(",") || null;
 const lists = ({ brushes }) => Object.values(brushes).flatMap((brush) => [brush.points, brush.held_out]);
 const within = (place, { bound }, digits) => place.map((value) => +Math.min(Math.max(value, -bound), bound).toFixed(digits));
 
-function read({ name }) {
-  const text = channel.current(name);
-  return !text || text === "none" ? [] : text.split(",").map((pair) => pair.split(":").map(Number));
-}
+const read = ({ name }) => parse(channel.current(name));
+
+// The shape's own points, as Python last told of them.
+let erasable = [];
 
 // A finger scrolls the page until a brush is picked up.
 const inHand = (paint) => !TOUCH || address.get(paint.tool) !== null;
@@ -55,7 +55,7 @@ class Canvas {
     const on = (kind, listener, options) =>
       plot.frame.addEventListener(kind, (event) => this.paint && plot.area.data && listener.call(this, event), options);
     on("pointerdown", this.press);
-    on("pointermove", (event) => this.moveTo(geometry(plot).place(event)));
+    on("pointermove", (event) => event.isPrimary && this.moveTo(geometry(plot).place(event)));
     on("focus", () => this.moveTo(this.place));
     on("keydown", this.key);
     on("touchmove", (event) => this.stroking && event.preventDefault(), { passive: false });
@@ -86,7 +86,7 @@ class Canvas {
   add(control, place, digits = 2) {
     const points = [...read(control), within(place, this.paint, digits)];
     const fits = points.length <= control.most;
-    if (fits) channel.change({ [control.name]: written(points) });
+    if (fits) channel.change({ [control.name]: format(points) });
     return fits;
   }
 
@@ -107,11 +107,13 @@ class Canvas {
 
   erase(place) {
     const { radius, erased } = this.paint;
-    const spared = (control) => [control.name, written(read(control).filter((point) => distance(point, place) > radius))];
+    const spared = (control) => [control.name, format(read(control).filter((point) => distance(point, place) > radius))];
     channel.change(Object.fromEntries(lists(this.paint).map(spared)));
-    // Dabs that keep this far apart can cover the plot within the room that a link has for them.
-    const fresh = read(erased).every((dab) => distance(dab, place) > radius * SPACING);
-    if (fresh && !this.add(erased, place)) this.refuse(erased);
+    // A link has room for only so many dabs, so one that lies near another is kept only if it is needed.
+    const [dabs, here] = [read(erased), within(place, this.paint, 2)];
+    const clear = (point, reach) => dabs.every((dab) => distance(dab, point) > reach);
+    const takes = erasable.some((point) => distance(point, here) <= radius && clear(point, radius));
+    if ((takes || clear(here, radius * SPACING)) && !this.add(erased, here)) this.refuse(erased);
   }
 
   dab(place) {
@@ -137,7 +139,9 @@ class Canvas {
     const over = new AbortController();
     const until = { signal: over.signal, capture: true };
     this.stroking = press.pointerType !== "touch" || inHand(this.paint);
-    if (!this.stroking) addEventListener("pointerup", () => this.dab(last), until);
+    // Another finger has no part in this stroke.
+    const on = (kind, listener) => addEventListener(kind, (event) => event.pointerId === press.pointerId && listener(event), until);
+    if (!this.stroking) on("pointerup", () => this.dab(last));
     else this.dab(last);
     // Evenly along the way, however few events a quick hand leaves.
     const follow = (event) => {
@@ -147,10 +151,8 @@ class Canvas {
         this.spray(last);
       }
     };
-    addEventListener("pointermove", follow, until);
-    for (const kind of ["pointerup", "pointercancel"]) {
-      addEventListener(kind, () => (over.abort(), (this.stroking = false)), until);
-    }
+    on("pointermove", follow);
+    for (const kind of ["pointerup", "pointercancel"]) on(kind, () => (over.abort(), (this.stroking = false)));
   }
 
   key(event) {
@@ -165,7 +167,8 @@ class Canvas {
 }
 
 export function makePaintable(plot) {
-  const { own: paint } = plot.figure.layout.meta;
+  const { own: paint, erasable: points } = plot.figure.layout.meta;
+  if (points) erasable = points;
   if (paint) plot.canvas ??= new Canvas(plot);
   if (!plot.canvas) return;
   const help = "Arrow keys move the brush, Enter paints, and Shift with an arrow paints a stroke.";
