@@ -1,9 +1,10 @@
 """Put a pinned scene into the present one: curves in grey behind it, and maps beside it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile, zip_longest
+from itertools import product, takewhile, zip_longest
+from typing import NamedTuple
 
 from nngp_dashboard.figures.primitives import Figure, Trace
 from nngp_dashboard.figures.theme import GUIDE
@@ -118,16 +119,35 @@ def _on_one_scale(figure: Figure, pinned: Figure) -> tuple[Figure, Figure]:
     )
 
 
+class _Named(NamedTuple):
+    """A reading's full name. What stands before a colon is the `subject` of those that follow."""
+
+    subject: str
+    label: str
+
+    @property
+    def kind(self) -> tuple[str, ...]:
+        """The name without its numbers: "at width 8" is of a kind with "at width 64"."""
+        return tuple(re.sub(r"[−\d₀-₉.,∞]+", "", part) for part in self)
+
+
+def _names(readings: Sequence[Reading]) -> Iterator[_Named]:
+    subject = ""
+    for reading in readings:
+        lead, colon, label = reading.label.rpartition(":")
+        subject = lead if colon else subject
+        yield _Named(subject, label.strip())
+
+
 def _paired(now: Sequence[Reading], then: Sequence[Reading]) -> list[Reading]:
-    """Match readings by label, numbers apart: "at width 8" is the partner of "at width 64"."""
-
-    def kind(reading: Reading) -> str:
-        return re.sub(r"[−\d.,∞]+", "", reading.label)
-
-    unmatched, paired = list(then), []
-    for reading in now:
-        partner = next((other for other in unmatched if kind(other) == kind(reading)), None)
-        if partner:
-            unmatched.remove(partner)
-        paired.append(replace(reading, pinned=str(partner or "")))
-    return paired
+    """Give each reading its pinned namesake, or else one of its kind, under that one's own name."""
+    names, unmatched = [*_names(now)], [*zip(_names(then), then, strict=True)]
+    pinned: dict[int, str] = {}
+    for exactly, (index, name) in product((True, False), enumerate(names)):
+        for place, (other, reading) in enumerate(unmatched):
+            if index not in pinned and (other == name if exactly else other.kind == name.kind):
+                differing = [its for its, ours in zip(other, name, strict=True) if its != ours]
+                pinned[index] = ": ".join([*differing, str(reading)])
+                del unmatched[place]
+                break
+    return [replace(reading, pinned=pinned.get(index, "")) for index, reading in enumerate(now)]

@@ -26,7 +26,8 @@ class Reading:
             return self.value
         if abs(self.value) < 1e-13 * self.scale:
             return f"0{self.unit}"
-        if self.error is None:
+        # Samples that differ only by rounding have no spread to speak of.
+        if self.error is None or 0 < self.error < 1e-13 * max(abs(self.value), self.scale):
             return f"{_digits(self.value, 4)}{self.unit}"
         if 1e-5 <= self.error < 100 and abs(self.value) < 1e5:
             # Digits beyond the error's second would be noise.

@@ -56,6 +56,8 @@ def fit(prior: GaussianProcess, data: Observations, points: PointList, seed: int
         posterior = prior.condition(inputs, data.y.to_model(table[:, 1]), solver=_ROUGH)
     process = posterior or prior
     variance = process.variance(grid)
+    # Where the data leave no doubt, the root of rounding error would pass for a small sd.
+    variance = np.where(variance > 1e-14 * prior.variance(grid), variance, 0.0)
     return Fit(
         x=x,
         mean=data.y.from_model(process.mean(grid)),

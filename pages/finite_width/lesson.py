@@ -52,7 +52,8 @@ LESSON = Lesson(
             "TAGI",
             "TAGI keeps one mean and one variance for each weight, and updates them after each "
             "observation, going round and round the data. **Drag the observations learnt.** Its "
-            "mean finds the data, but its band is wrong: first too wide, and then too narrow.",
+            "band shrinks with every pass, whatever the truth: it starts too wide, and with few "
+            "units it ends too narrow.",
             controls=(UPDATES,),
         ),
     ),

@@ -140,7 +140,8 @@ def in_sds(difference: Array, sd: Array) -> float:
 def distance(real: Real, process: regression.Fit) -> Reading:
     """Return how far the real network's mean is from the process's, in the process's sds."""
     far, error = in_sds(real.mean - process.mean, process.sd), in_sds(real.mean_error, process.sd)
-    return Reading("distance from the process", far, error, " sd")
+    # Both means come from solves, which magnify rounding.
+    return Reading("distance from the process", far, error, " sd", scale=1e4)
 
 
 def remark(real: Real | None, width: int) -> str:

@@ -112,7 +112,7 @@ def covariances(cloud: Cloud) -> list[Reading]:
 
 def means(cloud: Cloud) -> list[Reading]:
     """Return the mean at the first input, predicted and observed."""
-    label = f"mean of {STAGES[cloud.stage].symbol}(x) predicted"
+    label = f"mean of {STAGES[cloud.stage].symbol}(x): predicted"
     return [
         Reading(label, cloud.mean[0], scale=cloud.covariance[0, 0] ** 0.5),
         ensemble.reading("observed", cloud.observed_mean, 0),
@@ -120,7 +120,7 @@ def means(cloud: Cloud) -> list[Reading]:
 
 
 def _covariance(symbol: str, predicted: Array) -> Reading:
-    return Reading(f"cov({symbol}, {symbol}′) predicted", predicted[0, 1])
+    return Reading(f"cov({symbol}, {symbol}′): predicted", predicted[0, 1])
 
 
 def _scatter(

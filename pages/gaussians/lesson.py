@@ -41,8 +41,8 @@ LESSON = Lesson(
             "five",
             "5 values",
             "Five numbers will not fit in a plane, but they still make a line. One correlation "
-            "has become a table of them, the covariance matrix: neighbours have $\\rho$, and those "
-            "further apart have less. **Press any cell:** its two values make an ellipse again.",
+            "has become a table of them, the covariance matrix: neighbours have $\\rho$, and the "
+            "kernel sets the rest. **Press any cell:** its two values make an ellipse again.",
             controls=(RULE, *FEW),
         ),
         View(

@@ -141,7 +141,7 @@ def _many_pairs(rho: float, seed: int) -> Array:
 def _correlation(label: str, exact: float, pairs: Array) -> list[Reading]:
     r = round(float(np.asarray(np.corrcoef(pairs.T))[0, 1]), 12)
     measured = r, (1 - r**2) / math.sqrt(DRAWS)
-    return [Reading(label, exact, scale=1), Reading(f"in {DRAWS:,} draws", *measured)]
+    return [Reading(f"{label}: exact", exact, scale=1), Reading(f"in {DRAWS:,} draws", *measured)]
 
 
 def _mean_and_sd(name: str, mean: float, sd: float, values: Array, source: str) -> list[Reading]:

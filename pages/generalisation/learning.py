@@ -30,6 +30,8 @@ from pages.generalisation.spectrum import ANGLE, CHOSEN, DEGREES, eigenvalues
 TRIALS = 64
 _MOST = EXAMPLES.stops[-1]
 _FOLLOWED = 4
+# A share is of order 1, but the solve behind it magnifies rounding about this much.
+_SOLVED = 1e4
 _SIZE = axis("examples n", (0.85, 1.2 * _MOST), log=True, tickvals=2 ** np.arange(10))
 
 # The legend names the jitter.
@@ -148,10 +150,10 @@ def share_readings(task: Task, real: SampledLearningCurve | None, n: int) -> lis
     row, found = task.sizes.index(n), []
     for k in task.followed[:3]:
         full = task.amplitudes[k]
-        found.append(Reading(f"k = {k}:", predicted(task).amplitudes[row, k] / full))
+        found.append(Reading(f"k = {k}:", predicted(task).amplitudes[row, k] / full, scale=_SOLVED))
         if real:
             error = real.standard_error.amplitudes[row, k] / abs(full)
-            found.append(Reading("measured", real.amplitudes[row, k] / full, error))
+            found.append(Reading("measured", real.amplitudes[row, k] / full, error, scale=_SOLVED))
     return found
 
 

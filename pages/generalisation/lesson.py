@@ -47,7 +47,7 @@ LESSON = Lesson(
             "Spectrum",
             "Walk the input round a circle, and a random network traces a sum of waves. The "
             "variance of the wave with frequency $k$ is the kernel's eigenvalue $\\lambda_k$. "
-            "Fast waves get very little. **Change the depth and the activation.**",
+            "Fast waves mostly get very little. **Change the depth and the activation.**",
             controls=(FREQUENCY, WIDTH),
         ),
         View(

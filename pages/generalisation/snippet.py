@@ -16,14 +16,15 @@ def snippet(settings: Settings) -> str:
 def _spectrum(settings: Settings) -> str:
     points, width = spectrum.POINTS, settings[WIDTH]
     networks = spectrum.networks(settings.network, width)
+    has_ntk = spectrum.tangent_eigenvalues(settings.network) is not None
+    tangent = '\nprint("NTK", circle_spectrum(net.ntk)[k])' * has_ntk
     return f"""
 import numpy as np
 {snippets.imports(settings, "Network")}
 from nngp_core.spectrum import circle, circle_spectrum
 
 net, k = {snippets.network(settings)}, {settings[FREQUENCY]}
-print("NNGP", circle_spectrum(net.kernel)[k])
-print("NTK", circle_spectrum(net.ntk)[k])
+print("NNGP", circle_spectrum(net.kernel)[k]){tangent}
 
 x = circle(np.linspace(0, 2 * np.pi, {points}, endpoint=False))
 outputs = net.sample_finite(x, width={width}, networks={networks}, rng={settings[SEED]})

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nngp_core import Network
+from nngp_core import Network, Refusal
 from nngp_core.kernels import Kernel
 from nngp_core.spectrum import circle, circle_spectrum
 from nngp_core.typing import Array
@@ -52,6 +52,15 @@ def eigenvalues(kernel: Kernel) -> Array:
     return circle_spectrum(kernel)
 
 
+def tangent_eigenvalues(network: Network) -> Array | None:
+    """Return those of the NTK, or None for an activation that jumps, and so has none."""
+    try:
+        network.ntk.diag(circle([0.0]))
+    except Refusal:
+        return None
+    return eigenvalues(network.ntk)
+
+
 def networks(network: Network, width: int) -> int:
     """Return how many real networks to draw."""
     return ensemble.affordable(_units(network, width), BUDGET, fewest=FEWEST, most=400)
@@ -70,9 +79,11 @@ def measured(network: Network, width: int, count: int, seed: int) -> Measured:
 
 def pictures(network: Network, real: Measured | None, frequency: int) -> list[Figure]:
     """Picture networks round the circle, and the eigenvalues."""
-    nngp, ntk = (eigenvalues(kernel)[_SHOWN] for kernel in (network.kernel, network.ntk))
-    floor, sd = _DEEPEST * (ntk.max() or 1.0), math.sqrt(network.kernel.diag(circle([0.0]))[0])
-    traces = [_joined(ntk, floor, TANGENT, "NTK"), _joined(nngp, floor, THEORY, "NNGP")]
+    nngp, tangent = eigenvalues(network.kernel)[_SHOWN], tangent_eigenvalues(network)
+    both = nngp if tangent is None else np.r_[nngp, tangent[_SHOWN]]
+    floor, sd = _DEEPEST * (both.max() or 1.0), math.sqrt(network.kernel.diag(circle([0.0]))[0])
+    traces = [] if tangent is None else [_joined(tangent[_SHOWN], floor, TANGENT, "NTK")]
+    traces.append(_joined(nngp, floor, THEORY, "NNGP"))
     bounds = np.array([[2 * sd] * 2, [-2 * sd] * 2])
     functions = [curves([0, 360], bounds, THEORY, "± 2 sd at infinite width", opacity=1)]
     if real:
@@ -80,7 +91,7 @@ def pictures(network: Network, real: Measured | None, frequency: int) -> list[Fi
         values = _SHOWN[kept], real.power[kept]
         traces.append(points(*values, EXPERIMENT, "real networks", error=real.error[kept]))
         functions.append(curves(DEGREES, real.outputs, EXPERIMENT, "real networks", opacity=0.9))
-    lowest = np.r_[nngp[nngp > floor], ntk[ntk > floor], ntk.max() or 1.0].min() / 10
+    lowest = np.r_[both[both > floor], both.max() or 1.0].min() / 10
     for name, lost in (("0", nngp == 0), ("smaller still", (nngp > 0) & (nngp <= floor))):
         sign = Role(THEORY.colour, "", "x" if name == "0" else "triangle-down")
         if lost.any():
@@ -100,7 +111,8 @@ def pictures(network: Network, real: Measured | None, frequency: int) -> list[Fi
 
 def readings(network: Network, real: Measured | None, frequency: int) -> list[Reading]:
     """Return the eigenvalues at one frequency."""
-    nngp, ntk = (eigenvalues(kernel)[frequency] for kernel in (network.kernel, network.ntk))
+    nngp, tangent = eigenvalues(network.kernel)[frequency], tangent_eigenvalues(network)
+    ntk = "none, as the activation jumps" if tangent is None else tangent[frequency]
     found = [Reading(f"λ<sub>{frequency}</sub>: NNGP", nngp), Reading("NTK", ntk)]
     if real:
         power, error = real.power[frequency], real.error[frequency]

@@ -31,9 +31,9 @@ LESSON = Lesson(
         View(
             "factors",
             "Factors",
-            "Why is the kernel largest for inputs far from zero? It is a product. One factor "
-            "is how much the outputs vary at all, which grows away from zero; the other is their "
-            "correlation, which is 1 on the diagonal and falls with distance.",
+            "The kernel is a product. One factor is how much the outputs vary at all; the other is "
+            "their correlation, which is 1 on the diagonal. With ReLU, the first grows away from "
+            "zero and the second falls with distance, so the kernel is largest in two corners.",
             controls=_SIGMAS,
         ),
         View(

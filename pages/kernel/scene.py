@@ -70,7 +70,7 @@ def scales(activation: Activation, depth: int, tangent: bool) -> Picture:
     kernels = [_kernel(replace(base, sigma_b=b, sigma_w=w), tangent) for b, w in SCALES]
     titles = [f"σ<sub>β</sub> = {b:g}, σ<sub>ω</sub> = {w:g}" for b, w in SCALES]
     symbol = "Θ" if tangent else "k"
-    lead = f"{symbol}(1, 1) at "
+    lead = f"{symbol}(1, 1): at "
     readings = [
         Reading(f"{'' if index else lead}({b:g}, {w:g})", kernel.diag([1.0])[0])
         for index, (kernel, (b, w)) in enumerate(zip(kernels, SCALES, strict=True))

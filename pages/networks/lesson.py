@@ -31,7 +31,7 @@ LESSON = Lesson(
             "Twenty networks",
             "Draw the weights and biases again and you get another function, so they make a "
             "prior over functions. Follow one hidden unit of each network through the activation, "
-            "then watch the outputs as the width grows: their detail changes, their size does not.",
+            "then watch the outputs as the width grows: their detail changes, their size far less.",
         ),
     ),
     presets=(

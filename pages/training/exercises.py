@@ -11,7 +11,7 @@ from nngp_dashboard.page.scene import Reading
 from nngp_dashboard.page.settings import Settings
 from pages.training.lesson import EXAMPLES, POINTS, TIME
 
-_ONE_POINT = {"points": ((1.0, 1.0),), "sigma_b": 0.0}
+_ONE_POINT = {"points": ((1.0, 1.0),), "sigma_b": 0.0, "at": 1.0}
 
 
 def _learnt(settings: Settings) -> Reading:
@@ -60,7 +60,8 @@ EXERCISES = (
         name="band",
         question="Many wide networks are trained for ever on the same five points. Beyond the "
         "points, do they scatter more or less than the noiseless posterior's samples?",
-        given={"view": "bayes", "time": math.inf, "depth": 5, "sigma_w": 1.4, "sigma_b": 0.3},
+        given={"view": "bayes", "time": math.inf, "at": 2.5}
+        | {"depth": 5, "sigma_w": 1.4, "sigma_b": 0.3},
         options={"bayes": "less", "same": "just as much", "trained": "more"},
         outcome=_bands,
         hint="Both subtract a weighted sum of the first errors from a draw of the prior. Which "

@@ -33,7 +33,7 @@ class Spread(NamedTuple):
 
 
 def functions(
-    trained: Spread, posterior: Spread, data: Array, real: list[Trace], title: str
+    trained: Spread, posterior: Spread, data: Array, real: list[Trace], title: str, read_at: float
 ) -> Figure:
     """Picture both distributions by mean and band, under any real networks and the data."""
     x, reach = trained.x, 2.25 if np.abs(data[:, 1]).max() <= 2.25 else 3.2
@@ -47,6 +47,7 @@ def functions(
         title=f"{title}: mean ± 2 sd",
         x=axis("input x", (x[0], x[-1])),
         y=axis("output y", (-reach, reach)),
+        shapes=[rule(x=read_at)],
         grow=1.7,
     )
 

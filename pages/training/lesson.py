@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from nngp_dashboard.page import settings as shared
-from nngp_dashboard.page.controls import Points, Slider, by_ratio
+from nngp_dashboard.page.controls import Points, Slider, by_ratio, evenly
 from nngp_dashboard.page.lesson import NETWORK_NAMES, Lesson, Preset, View
 from nngp_dashboard.page.settings import ACTIVATION, DEPTH, KNOTS, SEED
 from nngp_dashboard.page.terms import Term
@@ -13,6 +13,7 @@ EXAMPLES = ((-2.0, -0.6), (-1.1, 0.8), (0.0, -0.2), (0.9, -0.8), (2.0, 0.7))
 
 TIME = Slider("time", "Training time t", 10.0, (0.0, *by_ratio(0.01, 10_000, 10), math.inf))
 POINTS = Points("points", "Training data", None, fewest=1, most=16, bound=3.0)
+READ_AT = Slider("at", "Read off at x", -0.5, evenly(-3, 3, 0.1))
 SIGMA_W = replace(shared.SIGMA_W, default=1.5)
 SIGMA_B = replace(shared.SIGMA_B, default=1.0)
 # Narrower ReLU networks move their kinks, and end as near the posterior as their own theory.
@@ -31,15 +32,15 @@ LESSON = Lesson(
             "**Drag the time, or drag across the loss.** A formula says where infinitely wide "
             "networks are throughout their training; real ones, trained step by step, follow it "
             "if they are wide. Click in the left figure to add or remove a point.",
-            controls=(NOISE, WIDTH, SEED),
+            controls=(NOISE, WIDTH, READ_AT, SEED),
         ),
         View(
             "bayes",
             "Against Bayes",
-            "Training and Bayes' rule start from one prior, and at $t = \\infty$ both fit the "
-            "data. Yet they differ between the points and beyond them, because training moves "
-            "along the neural tangent kernel and Bayes' rule along the prior's own.",
-            controls=(NOISE,),
+            "Training and Bayes' rule start from one prior, and at $t = \\infty$, without noise, "
+            "both fit the data. Yet they differ between the points and beyond them: training moves "
+            "along the neural tangent kernel, and Bayes' rule along the prior's own.",
+            controls=(NOISE, READ_AT),
         ),
         View(
             "drift",

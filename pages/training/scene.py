@@ -12,15 +12,14 @@ from nngp_core.typing import Array
 from nngp_dashboard.figures.primitives import Figure, Trace
 from nngp_dashboard.page.controls import PointList
 from nngp_dashboard.page.scene import Reading
+from nngp_dashboard.page.settings import Settings
 from nngp_dashboard.scenes.regression import even_jitter
 from nngp_dashboard.work.cache import cached
 from pages.training import figures as draw
 from pages.training.figures import Spread
-from pages.training.lesson import TIME
+from pages.training.lesson import READ_AT, TIME
 
 GRID = np.linspace(-3, 3, 61)
-# Numbers are read off at x = −0.5.
-READ_AT = 25
 _LOGGED_TIMES = np.array(TIME.stops[1:-1])
 
 
@@ -83,19 +82,25 @@ def place_on_axis(time: float) -> float:
     return min(max(time, _LOGGED_TIMES[0] / 1.25), _LOGGED_TIMES[-1] * 1.25)
 
 
-def readings(trained: Spread, posterior: Spread, history: History | None) -> list[Reading]:
-    """Return each distribution's mean and spread at one input."""
+def read_at(settings: Settings) -> int:
+    """Return the place on `GRID` at which numbers are read off."""
+    return int(np.abs(GRID - settings[READ_AT]).argmin())
+
+
+def readings(trained: Spread, posterior: Spread, history: History | None, at: int) -> list[Reading]:
+    """Return each distribution's mean and spread at one place on `GRID`."""
+    where = f"{round(GRID[at], 1):zg}".replace("-", "−")
     found = [
-        Reading("at x = −0.5: trained mean", trained.mean[READ_AT], scale=1),
+        Reading(f"at x = {where}: trained mean", trained.mean[at], scale=1),
         # The root of a variance that is only rounding is far larger than that.
-        Reading("sd", trained.sd[READ_AT], scale=1e6),
-        Reading("Bayesian mean", posterior.mean[READ_AT], scale=1),
-        Reading("sd", posterior.sd[READ_AT], scale=1e6),
+        Reading("sd", trained.sd[at], scale=1e6),
+        Reading("Bayesian mean", posterior.mean[at], scale=1),
+        Reading("sd", posterior.sd[at], scale=1e6),
     ]
     if history is not None:
-        mean = sample_mean(history.outputs[:, READ_AT])
+        mean = sample_mean(history.outputs[:, at])
         label = f"mean of {len(history.outputs)} real networks"
-        found.insert(2, Reading(label, float(mean.value), float(mean.standard_error)))
+        found.insert(2, Reading(label, float(mean.value), float(mean.standard_error), scale=1))
     return found
 
 

@@ -8,7 +8,7 @@ from nngp_dashboard.page.settings import SEED, Settings
 from nngp_dashboard.scenes import snippets
 from pages.training import descent
 from pages.training.lesson import NOISE, TIME
-from pages.training.scene import GRID, READ_AT, jitter
+from pages.training.scene import GRID, jitter, read_at
 
 _WITH_REAL = """from nngp_core.experiments import sample_mean
 from nngp_core.training import Trainer, gradient_flow"""
@@ -26,7 +26,7 @@ import numpy as np
 
 {snippets.columns(points)}
 net = {snippets.network(settings)}
-at = [{GRID[READ_AT]:g}]
+at = [{round(GRID[read_at(settings)], 1):zg}]
 
 trained = gradient_flow(net, x, y, at, time={time})
 print("trained mean", trained.mean[0])

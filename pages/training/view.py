@@ -21,12 +21,14 @@ def scenes(settings: Settings) -> Iterator[Scene]:
     network, time, points = settings.network, settings[TIME], settings[POINTS] or EXAMPLES
     trained = scene.trained(network, points, time)
     posterior = scene.posterior(network, points, settings[NOISE])
+    at = scene.read_at(settings)
     width, excuse = descent.affordable(network, settings[WIDTH])
     notes = scene.misfit(network, points), excuse if settings.view == "descent" else ""
 
     def picture(history: scene.History | None) -> Scene:
         real = scene.real_traces(history, time, width)
-        functions = draw.functions(trained, posterior, np.array(points), real, scene.title(time))
+        title, data = scene.title(time), np.array(points)
+        functions = draw.functions(trained, posterior, data, real, title, scene.GRID[at])
         if settings.view == "descent":
             loss = scene.loss_figure(network, points, history, time)
             beside = picking(loss, x=TIME, position=scene.place_on_axis)
@@ -34,7 +36,7 @@ def scenes(settings: Settings) -> Iterator[Scene]:
             beside = draw.spreads(trained, posterior)
         return Scene(
             [editing(functions, POINTS, points), beside],
-            scene.readings(trained, posterior, history),
+            scene.readings(trained, posterior, history, at),
             note=" ".join(notes).strip(),
             snippet=snippet(settings, points, width if history else None),
         )

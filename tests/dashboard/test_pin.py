@@ -64,7 +64,11 @@ def test_other_quantities_are_never_drawn_on_one_axis():
 def test_numbers_are_matched_by_name_and_not_by_place():
     now = Scene([], [Reading("jitter", 1), Reading("mean at 2", 2), Reading("sd", 3)])
     then = Scene([], [Reading("mean at −0.5", 4), Reading("sd", 5)])
-    assert [reading.pinned for reading in compared(now, then).readings] == ["", "4", "5"]
+    assert [reading.pinned for reading in compared(now, then).readings] == [
+        "",
+        "mean at −0.5: 4",
+        "5",
+    ]
 
 
 @pytest.mark.parametrize("text", ["defaults", "%&&=", "sigma_w=banana", "pin=pin%3Ddepth%253D2"])
@@ -85,3 +89,38 @@ def test_a_pin_without_a_picture_leaves_the_present_one(monkeypatch):
 def test_the_sidebar_names_what_differs(open_page):
     tools = open_page("", {"pin": "activation=tanh&width=3", "depth": "2"}).pieces["tools"]
     assert tools["differences"] == [["Activation φ", "tanh", "ReLU"], ["Hidden layers L", "1", "2"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "then", "now", "leads"),
+    [
+        ("kernel", {"slice": "2"}, {}, ["k(2, 2)", "k(2, 1.5)", ""]),
+        ("kernel", {"slice": "1.5"}, {}, ["k(1.5, 1.5)", "k(1.5, 1.5)", ""]),
+        ("gaussians", {"at": "2"}, {"view": "observe"}, ["f(2)", "f(2)", "", ""]),
+        ("training", {"at": "1"}, {"view": "bayes"}, ["at x = 1"] * 4),
+    ],
+)
+def test_a_pinned_number_of_another_place_says_which(name, then, now, leads):
+    both, alone = scene(name, pin=urlencode(then), **now), scene(name, **now, **then)
+    assert [r.pinned for r in both.readings] == [
+        f"{lead}: {reading}".removeprefix(": ")
+        for lead, reading in zip(leads, alone.readings, strict=True)
+    ]
+
+
+def test_numbers_at_the_middle_of_other_data_say_where_that_is():
+    evidence, *others = scene("regression", pin="data=nile").readings
+    assert ":" not in evidence.pinned
+    assert [r.pinned.startswith("at 19") for r in others] == [True] * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "link"),
+    [
+        ("kernel", {"view": "scales", "pin": "kernel=ntk"}),
+        ("gaussian_limit", {"view": "curves", "width": "2", "pin": "width=2&stage=activations"}),
+    ],
+)
+def test_another_quantity_is_not_pinned_under_this_one(name, link):
+    assert pin.differences(PAGE[name], address.read(PAGE[name], link).settings)
+    assert {reading.pinned for reading in scene(name, **link).readings} == {""}
