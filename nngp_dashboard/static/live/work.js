@@ -34,7 +34,7 @@ export function keeping(slot) {
       : "This browser may not keep your answers and edits here. Copy your link before you leave.";
     slot.replaceChildren(element("span", {}, words), button("Clear my work", ask));
   };
-  if (!slot.firstChild) offer();
+  if (!slot.querySelector("button")) offer();
 }
 
 /**
