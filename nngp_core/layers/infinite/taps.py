@@ -234,11 +234,12 @@ def _terms(
     half: float, a: Sequence[float], b: Sequence[Array], v: Sequence[Array], j: int, rest: float
 ) -> float:
     """Return `rest` and what three taps add to it, for pair j with the fractions a and b."""
-    apart: float = (a[0] - b[0][j]) ** 2 + (a[1] - b[1][j]) ** 2 + (a[2] - b[2][j]) ** 2
+    apart = (a[0] - b[0][j]) ** 2 + (a[1] - b[1][j]) ** 2 + (a[2] - b[2][j]) ** 2
     rest += a[0] * b[0][j] * v[0][j]
     rest += a[1] * b[1][j] * v[1][j]
     rest += a[2] * b[2][j] * v[2][j]
-    return half * apart + rest
+    total: float = half * apart + rest
+    return total
 
 
 @compiled_in_place
