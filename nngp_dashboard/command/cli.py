@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from nngp_dashboard.command.export import export
 from nngp_dashboard.command.mark import OneLineCommand, mark
 from nngp_dashboard.hosts import PROCESSES_VARIABLE, SITE
 from nngp_dashboard.images import FOLDER_VARIABLE
@@ -14,6 +15,7 @@ from nngp_tables.command import Command, predict
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.command(cls=Command)(predict)
+app.command(cls=OneLineCommand)(export)
 app.command(cls=OneLineCommand)(mark)
 
 

@@ -15,6 +15,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nngp_dashboard.hosts import SITE, compiling, private
+from nngp_dashboard.live import export
 
 _PLOTLY = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 # Each is served under its path in the source, so that a page's script can import ours.
@@ -88,6 +89,10 @@ def _plotly(request: Request) -> Response:
     return _gzipped(_PLOTLY) if _takes_gzip(request.scope) else FileResponse(_PLOTLY)
 
 
+def _blank_export(_: Request) -> Response:
+    return Response(export.blank(), media_type="text/plain")
+
+
 def _compiling(_: Request) -> Response:
     return JSONResponse(compiling.now(), headers={"Cache-Control": "no-store"})
 
@@ -97,6 +102,7 @@ def routes(base: str) -> list[BaseRoute]:
     root = f"{base}/{_ROOT}"
     return [
         Route(f"{root}/plotly.js", _plotly),
+        Route(f"{root}/blank-export", _blank_export),
         Route(f"{root}/compiling", _compiling),
         *(Mount(f"{root}/{at}", StaticFiles(directory=folder)) for at, folder in _FOLDERS.items()),
     ]

@@ -29,6 +29,7 @@ def compared(now: Scene, then: Scene) -> Scene:
         figures.append(figure)
     scene = replace(
         now,
+        compares=(then, now),
         figures=figures,
         readings=_paired(now.readings, then.readings),
         under_each=[

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from nngp_core import Refusal
 from nngp_dashboard.course.derivation import Step
 from nngp_dashboard.course.pages import Page
-from nngp_dashboard.live import marking, markup
+from nngp_dashboard.live import export, marking, markup, notebook, python
 from nngp_dashboard.page import escape, terms
 from nngp_dashboard.page.scene import Scene
 from nngp_dashboard.page.settings import Settings
 
 _NO_CODE = "These settings have no picture, and so no Python."
+_NO_FILES = "These settings have no picture to save."
 
 
 class Fold(NamedTuple):
@@ -33,18 +34,20 @@ def tables(page: Page, scene: Scene | None) -> Iterator[Fold]:
 
 
 def others(page: Page, settings: Settings, scene: Scene | None) -> Iterator[Fold]:
-    """Yield the exercises, the derivation, the terms and the Python."""
+    """Yield the exercises, the derivation, the terms, the Python, and the files to take home."""
     answered = any(settings[exercise.control] for exercise in page.exercises)
     exercises, derivation = (partial(fill, page, settings) for fill in (_exercises, _derivation))
     yield Fold("exercises", "Exercises: predict, then check", exercises, open=answered)
     yield Fold("derivation", "The derivation, with your numbers", derivation)
     yield Fold("terms", "Words and symbols on this page", partial(_terms, page, scene))
+    code, home = "The same in Python", "Take it home: a notebook, or a figure that needs no server"
     if scene is None:
-        yield Fold(
-            "snippet", "The same in Python", partial(dict, kind="sentence", sentence=_NO_CODE)
-        )
-    elif scene.snippet:
-        yield Fold("snippet", "The same in Python", partial(_python, scene.snippet.strip()))
+        yield Fold("snippet", code, partial(dict, kind="sentence", sentence=_NO_CODE))
+        yield Fold("home", home, partial(dict, kind="sentence", sentence=_NO_FILES))
+        return
+    if scene.snippet:
+        yield Fold("snippet", code, partial(_python, scene))
+    yield Fold("home", home, partial(_home, page, settings, scene))
 
 
 def _exercises(page: Page, settings: Settings) -> dict[str, object]:
@@ -85,5 +88,11 @@ def _terms(page: Page, scene: Scene | None) -> dict[str, object]:
     return {"kind": "glossary", "entries": [(term.name, term.meaning) for term in used]}
 
 
-def _python(code: str) -> dict[str, object]:
+def _home(page: Page, settings: Settings, scene: Scene) -> dict[str, object]:
+    about = export.about(page, settings)
+    return {"kind": "home", "about": about, "notebook": notebook.text(page, settings, scene)}
+
+
+def _python(scene: Scene) -> dict[str, object]:
+    code = "\n\n".join(python.cells(scene))
     return {"kind": "python", "code": code, "paragraphs": markup.python(code)}

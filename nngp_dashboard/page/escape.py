@@ -15,3 +15,10 @@ def markdown(text: str) -> str:
 def label(text: str) -> str:
     """Return `text` for a figure's title, axis or legend, or for a reading."""
     return html.escape(text, quote=False)
+
+
+def plain(label: str) -> str:
+    """Return a label for a terminal."""
+    return html.unescape(
+        re.sub(r"</su[bp]>", "", label).replace("<sub>", "_").replace("<sup>", "^")
+    )

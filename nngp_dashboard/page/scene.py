@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, TypeAlias
 
+from nngp_dashboard.figures.matplotlib_code import Plot
 from nngp_dashboard.figures.primitives import Figure
 
 
@@ -61,6 +62,16 @@ class Aside:
 
 
 @dataclass(frozen=True)
+class Snippet:
+    """Python that computes a scene afresh, with the library alone."""
+
+    #: Prints every reading with its standard error. `live/python.py` works out its imports.
+    code: str
+    #: For each figure and then each thumbnail, its series in terms of the code's variables.
+    plots: Sequence[Plot]
+
+
+@dataclass(frozen=True)
 class Scene:
     """Everything that a page shows at one moment. Its texts are labels, as in `controls`."""
 
@@ -79,8 +90,9 @@ class Scene:
     #: Why something is missing from the picture, or looks odd.
     note: str = ""
     credit: str = ""
-    #: Python that prints every number among the readings, and each standard error.
-    snippet: str = ""
+    snippet: Snippet | None = None
+    #: In a comparison, the pinned scene and the present one, as they would be alone.
+    compares: tuple["Scene", "Scene"] | None = None
 
     def editable(self) -> dict[str, dict[str, Any]]:
         """Return, by their control's name, the points that the pointer can edit in the figures."""

@@ -7,7 +7,7 @@ from nngp_core import Network, Refusal, progress
 from nngp_core.experiments import KernelErrors, kernel_errors
 from nngp_dashboard.figures import convergence as draw
 from nngp_dashboard.figures.primitives import Figure
-from nngp_dashboard.page.scene import Reading, Scene
+from nngp_dashboard.page.scene import Reading, Scene, Snippet
 from nngp_dashboard.page.settings import SEED, Settings
 from nngp_dashboard.scenes import ensemble, snippets
 from nngp_dashboard.work.cache import cached
@@ -65,16 +65,28 @@ def _errors(network: Network, seed: int) -> dict[int, KernelErrors]:
     return climb(network.depth, NETWORKS, _COST, measure)
 
 
-def error_snippet(settings: Settings) -> str:
-    """Return Python that prints both errors at two widths."""
-    return f"""
-{snippets.imports(settings, "Network")}
-from nngp_core.experiments import kernel_errors
-
+def error_snippet(settings: Settings) -> Snippet:
+    """Return Python that measures both errors at each width."""
+    code = f"""
 net = {snippets.network(settings)}
-for width, networks in {[(width, NETWORKS[width]) for width in QUOTED]}:
-    errors = kernel_errors(net, {INPUTS}, width, networks, rng={settings[SEED]})
+networks = {NETWORKS}  # by width
+errors = {{
+    width: kernel_errors(net, {INPUTS}, width, count, rng={settings[SEED]})
+    for width, count in networks.items()
+}}
+for width in {QUOTED}:
     print(f"At width {{width}}:")
-    {snippets.measured("kernel", "errors.kernel")}
-    {snippets.measured("NTK", "errors.ntk")}
+    {snippets.measured("kernel", "errors[width].kernel")}
+    {snippets.measured("NTK", "errors[width].ntk")}
+
+widths = np.array(list(errors))
+kernel = np.array([(e.kernel.value, e.kernel.standard_error) for e in errors.values()]).T
+ntk = np.array([(e.ntk.value, e.ntk.standard_error) for e in errors.values()]).T
+height = np.mean((kernel[0] * np.sqrt(widths))[-3:])
 """
+    plot = {
+        "slope*": "widths, height / np.sqrt(widths)",
+        "its own kernel": "widths, *kernel",
+        "its own tangent*": "widths, *ntk",
+    }
+    return Snippet(code, [plot])

@@ -27,6 +27,14 @@ class Scale:
         """Return `to_model(value)` as Python."""
         return value if self.unit == 1 else f"({value} - {self.centre}) / {self.unit}"
 
+    def source_back(self, value: str) -> str:
+        """Return `from_model(value)` as Python."""
+        return value if self.unit == 1 else f"{self.centre} + {self.unit} * {value}"
+
+    def source_of_sd(self, value: str) -> str:
+        """Return a standard deviation in the data's units, as Python."""
+        return value if self.unit == 1 else f"{self.unit} * {value}"
+
 
 @dataclass(frozen=True)
 class Observations:

@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nngp_core import GaussianProcess
+from nngp_core.kernels import RBF
 from nngp_core.solvers import Cholesky, JitterWarning
 from nngp_core.typing import Array
 from nngp_dashboard.figures import regression as draw
 from nngp_dashboard.figures.primitives import Axis, Figure, Trace, axis, figure
 from nngp_dashboard.figures.theme import THEORY, Role
 from nngp_dashboard.page.controls import PointList
-from nngp_dashboard.page.scene import Reading
-from nngp_dashboard.page.settings import NOISE, Settings
+from nngp_dashboard.page.scene import Reading, Snippet
+from nngp_dashboard.page.settings import NOISE, SEED, Settings
 from nngp_dashboard.scenes import snippets
 from nngp_dashboard.scenes.observations import Observations, Scale
 from nngp_dashboard.work.cache import cached
@@ -134,37 +135,75 @@ def snippet(
     data: Observations,
     points: PointList,
     signal: float,
-    fit: Fit,
+    fitted: Fit,
     length_scale: float | None = None,
-) -> str:
-    """Return Python that fits the same process, and any RBF rival, and prints their numbers."""
-    scales = f"noise_variance={settings[NOISE]}**2, signal_variance={signal}**2"
-    jitter = f"""
-jitter = {fit.jitter}  # The kernel matrix is singular.
-print("jitter added to the noise variance", jitter)
-gp = GaussianProcess(net.kernel, gp.noise_variance + jitter, gp.signal_variance)"""
-    at = round(float(fit.x[_GRID // 2]), 9)
-    observed = f"{data.x.source('x')}, {data.y.source('y')}"
-    fitting = f"""
-{snippets.columns(points)}{jitter if fit.jitter else ""}
-gp = gp.condition({observed})
-print("log evidence", gp.log_evidence)"""
+) -> Snippet:
+    """Return Python that fits the same process, and any RBF rival."""
+    noise, seed, (left, right) = settings[NOISE], settings[SEED], fitted.x[[0, -1]]
+    scales = f"noise_variance={noise}**2, signal_variance={signal}**2"
+    lines = [
+        f"prior = GaussianProcess(net.kernel, {scales})",
+        conditioning("posterior", "prior", data, fitted) if points else "posterior = prior",
+        *['print("log evidence", posterior.log_evidence)'] * bool(points),
+    ]
     if length_scale:
-        fitting += f"""
-rival = GaussianProcess(RBF({length_scale}), {scales})
-print("log evidence with RBF", rival.condition({observed}).log_evidence)"""
-    rival = "\nfrom nngp_core.kernels import RBF" if length_scale and points else ""
-    unit = "" if data.y.unit == 1 else f"{data.y.unit} * "
-    centre = f"{data.y.centre} + " if data.y.centre else ""
-    return f"""
-import numpy as np
-{snippets.imports(settings, "GaussianProcess", "Network")}{rival}
-
+        rival = fit(GaussianProcess(RBF(length_scale), noise**2, signal**2), data, points, seed)
+        lines.append(f"rival = GaussianProcess(RBF({length_scale}), {scales})")
+        if points:
+            lines.append(conditioning("rival", "rival", data, rival))
+            lines.append('print("log evidence with RBF", rival.log_evidence)')
+    view = settings.values.get("view")
+    other = "rbf = on_grid(rival)" if length_scale else "before = on_grid(prior)" * bool(view)
+    fitting = "\n".join(lines)
+    code = f"""
+{snippets.columns(points) if points else ""}
 net = {snippets.network(settings)}
-gp = GaussianProcess(net.kernel, {scales}){fitting if points else ""}
+{fitting}
 
-at = [{data.x.source(str(at))}]
-print("mean", {centre}{unit}gp.mean(at)[0])
-print("sd of the function", {unit}np.sqrt(gp.variance(at)[0]))
-print("sd of a new observation", {unit}np.sqrt(gp.observed_variance(at)[0]))
+grid = np.linspace({left}, {right}, {_GRID})
+
+
+def on_grid(process):
+    at = {data.x.source("grid")}
+    return SimpleNamespace(
+        mean={data.y.source_back("process.mean(at)")},
+        sd={data.y.source_of_sd("np.sqrt(process.variance(at))")},
+        observed_sd={data.y.source_of_sd("np.sqrt(process.observed_variance(at))")},
+        samples={data.y.source_back(f"process.sample(at, count={_SAMPLES}, rng={seed})")},
+    )
+
+
+fit = on_grid(posterior)
+{other}
+print("in the middle: mean", fit.mean[{_GRID // 2}])
+print("sd of the function", fit.sd[{_GRID // 2}])
+print("sd of a new observation", fit.observed_sd[{_GRID // 2}])
 """
+
+    def plot(name: str) -> dict[str, str]:
+        return {
+            "observation*": snippets.band("grid", f"{name}.mean", f"{name}.observed_sd"),
+            "function*": snippets.band("grid", f"{name}.mean", f"{name}.sd"),
+            "mean": f"grid, {name}.mean",
+            "samples": f"grid, {name}.samples.T",
+            "data": "x, y",
+        }
+
+    if length_scale:
+        return Snippet(code, [plot("fit"), plot("rbf")])
+    low, high = fitted.axes[1]["range"]
+    frame = {"": f"grid[[0, -1, -1, 0, 0]], {[low, low, high, high, low]}"}
+    return Snippet(code, [*[plot("before") | frame] * bool(view), plot("fit"), plot("fit")])
+
+
+def conditioning(name: str, prior: str, data: Observations, fitted: Fit) -> str:
+    """Return the statements that condition a `prior` on x and y, as `fit` did."""
+    x, y = data.x.source("x"), data.y.source("y")
+    if not fitted.jitter:
+        return f"{name} = {prior}.condition({x}, {y})"
+    return f"""\
+jitter = {prior}.condition({x}, 0 * y).jitter  # The kernel matrix is singular.
+print("jitter added to the noise variance", jitter)
+{name} = replace({prior}, noise_variance={prior}.noise_variance + jitter).condition(
+    {x}, {y}, solver=Cholesky(loose=True)
+)"""

@@ -1,18 +1,23 @@
 """The pieces of source text that several snippets have in common."""
 
 import inspect
+import math
 import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cache
 
 from nngp_dashboard.page.controls import PointList
 from nngp_dashboard.page.settings import ACTIVATION, DEPTH, SIGMA_B, SIGMA_W, Settings
 
+#: Defines `measured(values)`, which gives the last two arguments of a plot with error bars.
+MEAN_AND_ERROR = """\
+def measured(values):
+    mean = sample_mean(values)
+    return mean.value, mean.standard_error
+"""
 
-def imports(settings: Settings, *names: str) -> str:
-    """Return the import of `names` from the core, and of what the chosen activation needs."""
-    own = ["PiecewiseLinear"] if settings[ACTIVATION] == "own" else []
-    return f"from nngp_core import {', '.join(sorted({*names, *own}))}"
+_TYPE = r"\w+(\[[^]]*\])?( \| None)?"
 
 
 def activation(settings: Settings) -> str:
@@ -40,8 +45,20 @@ def measured(label: str, estimate: str, index: str = "") -> str:
     return f'print("{label}", {estimate}.value{entry}, "±", {estimate}.standard_error{entry})'
 
 
-def quoted(*functions: Callable[..., object]) -> str:
-    """Return the definitions of a page's own functions, without the annotations in their heads."""
-    lines = "\n".join(map(inspect.getsource, functions)).split("\n")
-    annotation = re.compile(r"(: | -> )\w+(\[[^]]*\])?")
-    return "\n".join(annotation.sub("", line) if line[:4] == "def " else line for line in lines)
+def listed(name: str, values: Iterable[object]) -> str:
+    """Return the statement that defines a list, which may take several lines."""
+    items = ", ".join("np.inf" if value == math.inf else repr(value) for value in values)
+    return textwrap.fill(f"{name} = [{items}]", 88, subsequent_indent="    ")
+
+
+def band(x: str, mean: str, sd: str) -> str:
+    """Return the numbers of a band of two standard deviations."""
+    return f"{x}, {mean} - 2 * {sd}, {mean} + 2 * {sd}"
+
+
+@cache
+def quoted(*definitions: Callable[..., object]) -> str:
+    """Return a page's own functions and classes, without their annotations."""
+    source = "\n\n".join(map(inspect.getsource, definitions))
+    source = re.sub(rf"(?m)^( +\w+): {_TYPE} =", r"\1 =", source)
+    return re.sub(r"(?m)^ *def .*", lambda head: re.sub(f"(: | -> ){_TYPE}", "", head[0]), source)

@@ -19,12 +19,8 @@ def scenes(settings: Settings) -> Iterator[Scene]:
     found: Findings = settings.form or _usual(settings)
     shown, bundled = _scene(settings, found), EXAMPLES.get(settings[TABLE])
     if bundled:
-        result, question = found.result, found.question
-        split = (settings[SEED], len(result.actual)) if isinstance(result, Comparison) else None
-        usual = question.target == bundled.target and not question.classify
-        code = snippet(bundled, found.problem, split) if usual else ""
         credit = f"{bundled.credit}; as bundled with scikit-learn."
-        shown = replace(shown, credit=credit, snippet=code)
+        shown = replace(shown, credit=credit, snippet=snippet(settings, found))
     yield shown
 
 

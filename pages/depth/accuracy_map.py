@@ -23,7 +23,7 @@ from pages.depth.layers import on_circle
 
 COLUMNS, ROWS = 16, 8
 TRAINING, TESTING = 150, 300
-_ANGLES = 64
+ANGLES = 64
 _SECONDS_A_CELL = 0.02
 
 # Far from the critical line the kernel is singular in float64. The map is there to show that.
@@ -60,7 +60,7 @@ def across(network: Network, noise: float, seed: int, corner: Point) -> Array:
 def accuracy(network: Network, noise: float, seed: int) -> float:
     """Return one network's accuracy in percent, from its exact kernel."""
     split = _split(seed)
-    return _accuracy(network.kernel, noise, split.images, split.labels)
+    return percent_right(network.kernel, noise, split.images, split.labels)
 
 
 def reading(percent: float) -> Reading:
@@ -80,11 +80,11 @@ def _row(
     with heavy.job("Classifying digits", columns * _SECONDS_A_CELL):
         for weight in progress.steps(centres(widest, columns).tolist()):
             cell = replace(shape, sigma_w=math.sqrt(weight), sigma_b=sigma_b)
-            percent.append(_accuracy(_ByAngle(cell, split.angles), noise, numbers, split.labels))
+            percent.append(percent_right(ByAngle(cell, split.angles), noise, numbers, split.labels))
     return np.array(percent)
 
 
-def _accuracy(kernel: Kernel, noise: float, x: Array, labels: NDArray[np.intp]) -> float:
+def percent_right(kernel: Kernel, noise: float, x: Array, labels: NDArray[np.intp]) -> float:
     prior = GaussianProcess(kernel, noise_variance=noise**2)
     targets = np.eye(10)[labels[:TRAINING]] - 0.1
     posterior = prior.condition(x[:TRAINING], targets, solver=Cholesky(loose=True))
@@ -92,7 +92,7 @@ def _accuracy(kernel: Kernel, noise: float, x: Array, labels: NDArray[np.intp]) 
     return 100 * float(np.mean(guesses == labels[TRAINING:]))
 
 
-class _ByAngle:
+class ByAngle:
     """A network's kernel between numbered images, one of each pair being a training image.
 
     Inputs of one length have a kernel that depends on their angle alone. So the layers carry
@@ -100,7 +100,7 @@ class _ByAngle:
     """
 
     def __init__(self, network: Network, angles: Array) -> None:
-        nodes = np.append(0.0, np.linspace(angles[angles > 0].min(), angles.max(), _ANGLES))
+        nodes = np.append(0.0, np.linspace(angles[angles > 0].min(), angles.max(), ANGLES))
         circle = on_circle(nodes)
         values = network.kernel(circle[:1], circle)[0]
         # Angle 0 stays out of the spline: a chaotic kernel has a spike there.

@@ -21,7 +21,7 @@ def scenes(settings: Settings) -> Iterator[Scene]:
     sweep = Sweep(task, *(task.by_examples() if view == "examples" else task.by_width()))
 
     def picture(sweep: Sweep, here: SampledFeatureCurve | None) -> Scene:
-        readings, code = _readings(view, task, here), snippet(settings, task)
+        readings, code = _readings(view, task, here), snippet(settings, sweep)
         return Scene(_figures(view, sweep), readings, note=_no_peak(sweep), snippet=code)
 
     yield picture(sweep, None)

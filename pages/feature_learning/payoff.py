@@ -13,7 +13,7 @@ from nngp_core.training import Trainer
 from nngp_core.typing import Array
 from nngp_dashboard.figures.primitives import Figure, Trace, axis, bars, figure, line, points
 from nngp_dashboard.figures.theme import EXPERIMENT, GUIDE, TANGENT, THEORY, Role
-from nngp_dashboard.page.scene import Reading, Scene
+from nngp_dashboard.page.scene import Reading, Scene, Snippet
 from nngp_dashboard.page.settings import SEED, Settings
 from nngp_dashboard.scenes import snippets
 from nngp_dashboard.work import heavy
@@ -154,24 +154,32 @@ def _unfitted(real: dict[int, Estimate]) -> str:
     )
 
 
-def _snippet(settings: Settings, used: int) -> str:
-    net = network(settings)
-    return f"""
-import math
-import numpy as np
-{snippets.imports(settings, "Network")}
-from nngp_core.experiments import sample_mean
-from nngp_core.training import Trainer
-
+def _snippet(settings: Settings, used: int) -> Snippet:
+    net, row = network(settings), SIZES.index(READ_AT)
+    code = f"""
 WIDTH, richness, steps = {WIDTH}, {settings[RICHNESS]}, {MOST_STEPS}
 
+
 {snippets.quoted(data, kernel_errors, trained)}
+
 net = Network(1, {snippets.activation(settings)}, sigma_w={net.sigma_w}, sigma_b={net.sigma_b})
-seeds = [[{settings[SEED]}, trial] for trial in range({TRIALS})]
-kernels = sample_mean([kernel_errors(net, {used}, {READ_AT}, seed) for seed in seeds])
-real = sample_mean([trained(net, richness, steps, {used}, {READ_AT}, seed) for seed in seeds])
-{snippets.measured("NNGP", "kernels", "0")}
-{snippets.measured("NTK", "kernels", "1")}
-{snippets.measured("real networks", "real", "0")}
-{snippets.measured("share of the first input", "real", "2")}
+sizes, seeds = {list(SIZES)}, [[{settings[SEED]}, trial] for trial in range({TRIALS})]
+kernels = sample_mean([[kernel_errors(net, {used}, n, seed) for n in sizes] for seed in seeds])
+real = sample_mean(
+    [[trained(net, richness, steps, {used}, n, seed) for n in sizes] for seed in seeds]
+)
+{snippets.measured("NNGP", "kernels", f"{row}, 0")}
+{snippets.measured("NTK", "kernels", f"{row}, 1")}
+{snippets.measured("real networks", "real", f"{row}, 0")}
+{snippets.measured("share of the first input", "real", f"{row}, 2")}
 """
+    errors = {
+        "NNGP": "sizes, kernels.value[:, 0], kernels.standard_error[:, 0]",
+        "NTK": "sizes, kernels.value[:, 1], kernels.standard_error[:, 1]",
+        "real*": "sizes, real.value[:, 0], real.standard_error[:, 0]",
+    }
+    weights = {
+        "at the start*": "[0.5, 20.5], [1 / 20] * 2",
+        "real": f"range(1, 21), real.value[{row}, 2:], yerr=real.standard_error[{row}, 2:]",
+    }
+    return Snippet(code, [errors, weights])

@@ -16,7 +16,7 @@ from nngp_dashboard.figures.primitives import Figure, Trace, axis, figure, point
 from nngp_dashboard.figures.theme import DATA, Role
 from nngp_dashboard.images.sets import digits
 from nngp_dashboard.page.gestures import picking
-from nngp_dashboard.page.scene import Reading, Scene
+from nngp_dashboard.page.scene import Reading, Scene, Snippet
 from nngp_dashboard.page.settings import SEED, Settings
 from nngp_dashboard.work import heavy
 from nngp_dashboard.work.cache import cached
@@ -117,27 +117,51 @@ def _rate(power: int) -> str:
     return f"2<sup>−{-power}</sup>"
 
 
-def _snippet(settings: Settings) -> str:
-    return f"""
-import numpy as np
-from nngp_core import Network
-from nngp_core.training import adam_sweep
-from nngp_dashboard.images.sets import digits
-
-images = digits()
-x, y = images.train.images.reshape(-1, 64) / 8 - 1, images.targets(images.train.labels)
+def _snippet(settings: Settings) -> Snippet:
+    code = f"""
+images, labels = load_digits(return_X_y=True)
+# The first image of each class, then the second of each, and so on.
+order = np.argsort([np.sum(labels[:i] == c) for i, c in enumerate(labels)], kind="stable")
+train = order[:{len(digits().train.labels)}]
+x, y = images[train] / 8 - 1, np.eye(10)[labels[train]] - 0.1
 net = {NETWORK!r}
-rates = [2.0**{settings[RATE]}]  # For a whole curve: 2.0 ** np.arange({POWERS[0]}, 0)
+powers, widths = np.array({POWERS.tolist()}), {WIDTHS}
 
-for parametrisation in ("standard", "mup"):
+
+def curve(parametrisation, width):
     sweeps = [
-        adam_sweep(net, x, y, rates, {WIDTHS[-1]}, parametrisation, base_width={WIDTHS[0]}, \
-steps={STEPS}, rng=rng)
+        adam_sweep(
+            net, x, y, 2.0**powers, width, parametrisation, base_width={WIDTHS[0]}, \
+steps={STEPS}, rng=rng
+        )
         for rng in (np.random.default_rng([{settings[SEED]}, run]) for run in range({RUNS}))
     ]
-    if any(sweep.diverged[0] for sweep in sweeps):
-        print(parametrisation, "diverged")
-    else:
-        losses = [sweep.loss[0] for sweep in sweeps]
-        print(parametrisation, np.mean(losses), "±", np.std(losses, ddof=1) / {RUNS}**0.5)
+    ended = ~np.any([sweep.diverged for sweep in sweeps], axis=0)
+    loss = sample_mean([sweep.loss[ended] for sweep in sweeps])
+    return np.array([powers[ended], loss.value, loss.standard_error])
+
+
+def best(curve):
+    return curve[:2, curve[1].argmin()]
+
+
+def diverged(curves):
+    return sorted({{power for curve in curves for power in powers if power not in curve[0]}})
+
+
+standard = [curve("standard", width) for width in widths]
+mup = [curve("mup", width) for width in widths]
+for name, curves in [("standard", standard), ("µP", mup)]:
+    for power, loss, error in curves[-1].T:
+        if power == {settings[RATE]}:
+            print(name, "loss at the greatest width", loss, "±", error)
 """
+    plots = [
+        {f"width {width}": f"*{kind}[{index}]" for index, width in enumerate(WIDTHS)}
+        | {
+            "best": tuple(f"*best({kind}[{index}])" for index in range(len(WIDTHS))),
+            "diverged": f"diverged({kind}), [{_SPAN[1] / 1.15:.4g}] * len(diverged({kind}))",
+        }
+        for kind in _TITLES
+    ]
+    return Snippet(code, plots)

@@ -49,7 +49,7 @@ def _width(settings: Settings, problem: Problem) -> Iterator[Scene]:
             [picking(figure, x=WIDTH) for figure in figures],
             _readings(problem, reals.get(chosen)),
             note=note,
-            snippet=snippet.posterior(settings, problem),
+            snippet=snippet.widths(settings, problem, sorted(reals)),
         )
 
     yield picture(note := "")

@@ -15,8 +15,8 @@ from nngp_dashboard.scenes.stages import CURVES, GRID, STAGES, nearest
 from nngp_dashboard.work.cache import cached
 from pages.gaussian_limit import figures as draw
 
-_OTHER_PAIRS = ((2.0, 2.5), (-1.0, 0.5), (-2.0, 0.5), (-2.0, 2.0), (0.0, 0.5))
-_DOTS, _MANY_DOTS = 100, 150
+OTHER_PAIRS = ((2.0, 2.5), (-1.0, 0.5), (-2.0, 0.5), (-2.0, 2.0), (0.0, 0.5))
+DOTS, MANY_DOTS = 100, 150
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def clouds(network: Network, inputs: tuple[float, ...], width: int, seed: int) -
 
 def scatter(cloud: Cloud) -> Figure:
     """Picture the values at the two inputs."""
-    return _scatter(cloud, [0, 1], STAGES[cloud.stage].title, _MANY_DOTS)
+    return _scatter(cloud, [0, 1], STAGES[cloud.stage].title, MANY_DOTS)
 
 
 def from_curves(cloud: Cloud, network: Network, width: int, seed: int) -> tuple[Figure, Figure]:
@@ -89,16 +89,16 @@ def from_curves(cloud: Cloud, network: Network, width: int, seed: int) -> tuple[
         shapes=[rule(x=x) for x in pair],
         grow=2.2,
     )
-    return left, _scatter(cloud, [0, 1], _where(*pair), _DOTS - CURVES, cuts)
+    return left, _scatter(cloud, [0, 1], _where(*pair), DOTS - CURVES, cuts)
 
 
 def others(network: Network, stage: int, width: int, seed: int) -> list[Figure]:
     """Picture one stage at each of the source's other pairs of inputs."""
-    inputs = tuple(sorted({x for pair in _OTHER_PAIRS for x in pair}))
+    inputs = tuple(sorted({x for pair in OTHER_PAIRS for x in pair}))
     cloud = clouds(network, inputs, width, seed)[stage]
     return [
-        draw.thumbnail(_scatter(cloud, [inputs.index(x) for x in pair], _where(*pair), _DOTS))
-        for pair in _OTHER_PAIRS
+        draw.thumbnail(_scatter(cloud, [inputs.index(x) for x in pair], _where(*pair), DOTS))
+        for pair in OTHER_PAIRS
     ]
 
 

@@ -10,7 +10,7 @@ from nngp_dashboard.scenes.stages import GRID, X, nearest
 from pages.gaussian_limit import pairs
 from pages.gaussian_limit import width as widening
 from pages.gaussian_limit.lesson import STAGE, STAGE_NAMES, X2
-from pages.gaussian_limit.snippet import pairs_snippet, width_snippet
+from pages.gaussian_limit.snippet import curves_snippet, pairs_snippet, width_snippet
 
 
 def scenes(settings: Settings) -> Iterator[Scene]:
@@ -24,7 +24,7 @@ def scenes(settings: Settings) -> Iterator[Scene]:
             yield Scene(
                 [pairs.scatter(cloud) for cloud in clouds],
                 under_each=[pairs.covariances(cloud) for cloud in clouds],
-                snippet=pairs_snippet(settings, pair, pairs.networks(network, width), STAGE_NAMES),
+                snippet=pairs_snippet(settings, pair, pairs.networks(network, width)),
             )
         case "curves":
             pair = GRID[nearest(pair[0])].item(), GRID[nearest(pair[1])].item()
@@ -35,7 +35,7 @@ def scenes(settings: Settings) -> Iterator[Scene]:
                 [*pairs.covariances(cloud), *pairs.means(cloud)],
                 height=270,
                 thumbnails=pairs.others(network, cloud.stage, width, seed),
-                snippet=pairs_snippet(settings, pair, len(cloud.values), (settings[STAGE],)),
+                snippet=curves_snippet(settings, pair, len(cloud.values)),
             )
         case "width":
             limit, law = widening.theory(network, x, width)

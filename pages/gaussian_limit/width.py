@@ -21,7 +21,7 @@ from nngp_dashboard.scenes import ensemble
 from nngp_dashboard.scenes.convergence import climb
 from nngp_dashboard.work.cache import cached
 
-_NETWORKS = {1: 4096, 4: 2048, 16: 512, 64: 256, 256: 128, 1024: 64, 4096: 40}
+LADDER = {1: 4096, 4: 2048, 16: 512, 64: 256, 256: 128, 1024: 64, 4096: 40}
 # In standard deviations of the limit.
 _REACH = 4.5
 # Below this, what was computed is rounding error.
@@ -76,7 +76,7 @@ def kurtosis(network: Network, x: float, width: int, seed: int) -> Figure:
 
 
 def _kurtosis(network: Network, x: float, width: int, found: dict[int, Estimate]) -> Figure:
-    return draw.kurtosis(list(_NETWORKS), _predicted(network, x), network.depth == 1, found, width)
+    return draw.kurtosis(list(LADDER), _predicted(network, x), network.depth == 1, found, width)
 
 
 def readings(network: Network, x: float, width: int, seed: int) -> list[Reading]:
@@ -114,5 +114,5 @@ def _ladder(network: Network, x: float, seed: int) -> dict[int, Estimate]:
         except Refusal:  # Deep, narrow and without biases, every network may have died.
             return None
 
-    found = climb(network.depth, _NETWORKS, 2, measure)
+    found = climb(network.depth, LADDER, 2, measure)
     return {width: estimate for width, estimate in found.items() if estimate is not None}

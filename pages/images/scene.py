@@ -26,8 +26,8 @@ from pages.images.figures import counts_axis, gallery, measured
 
 #: Deeper networks would take too long to train while someone waits.
 DEEPEST_TRAINED = 2
-_WIDTHS = (4, 8, 16, 32, 64, 128, 256)
-_SIZES = (10, 30, 100, 300, 1000)
+WIDTHS = (4, 8, 16, 32, 64, 128, 256)
+SIZES = (10, 30, 100, 300, 1000)
 _DEPTHS = (1, 2, 5, 10, 20)
 _GALLERY_SIDE = 4
 _FITTED = replace(GUIDE, symbol="circle")
@@ -43,7 +43,7 @@ def widths(
 ) -> Iterator[Picture]:
     """Train ever wider networks, and compare them with the process."""
     limit, jitter = trials.process(network, images, size)
-    ladder = _up_to(widest, _WIDTHS)
+    ladder = up_to(widest, WIDTHS)
     x, ends = counts_axis("width D", ladder), (ladder[0] / 1.2, widest * 1.2)
     value, error = limit.accuracy()
     loss = float(limit.squared_errors.mean())
@@ -80,7 +80,7 @@ def growth(
 ) -> Iterator[Picture]:
     """Vary the number of training images, with a trained network alongside, and then the depth."""
     limit, jitter = trials.process(network, images, size)
-    sizes, layers = _up_to(size, _SIZES), depths(network)
+    sizes, layers = up_to(size, SIZES), depths(network)
     by_size = [trials.process(network, images, n).answers for n in sizes]
     name, x = f"NNGP, {_layers(network)}", counts_axis("training images", sizes)
     title, theory = f"More examples from {images.name}", _accuracies(sizes, by_size, THEORY, name)
@@ -181,7 +181,7 @@ def _layers(network: Network) -> str:
     return "1 layer" if network.depth == 1 else f"{network.depth} layers"
 
 
-def _up_to(top: int, steps: Sequence[int]) -> list[int]:
+def up_to(top: int, steps: Sequence[int]) -> list[int]:
     """Return the steps that are well below `top`, and then `top`."""
     return [*(step for step in steps if 1.4 * step < top), top]
 

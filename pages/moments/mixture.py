@@ -22,12 +22,12 @@ _REACH = 5.0
 
 def input_span(phi: Activation, handles: PointList = ()) -> Span:
     """Return a range of inputs that shows every bend of the activation, and every handle."""
-    places = [*(x + side for x in _knots(phi) for side in (-1, 1)), *(x for x, _ in handles)]
+    places = [*(x + side for x in knots_of(phi) for side in (-1, 1)), *(x for x, _ in handles)]
     return min([-4.0, *places]), max([4.0, *places])
 
 
-def pictures(phi: Activation, mu: float, sigma: float, handles: PointList) -> list[Figure]:
-    """Picture input, activation and output. `handles` are the points of the user's own one."""
+def spans(phi: Activation, handles: PointList) -> tuple[Span, Span]:
+    """Return the ranges of the activation's graph."""
     across = input_span(phi, handles)
     if handles:  # The ground must not move under a handle, whatever the graph does.
         high = max(3.0, *(abs(y) for _, y in handles))
@@ -36,6 +36,12 @@ def pictures(phi: Activation, mu: float, sigma: float, handles: PointList) -> li
         values = phi(np.linspace(*across, 161))
         margin = 0.12 * np.ptp(values)
         up = (values.min() - margin, values.max() + margin)
+    return across, up
+
+
+def pictures(phi: Activation, mu: float, sigma: float, handles: PointList) -> list[Figure]:
+    """Picture input, activation and output. `handles` are the points of the user's own one."""
+    across, up = spans(phi, handles)
     parts, edges = pieces(phi, mu, sigma, across, up)
     z = mu + np.array([-1.5, 1.5])
     tangent = np.array([z, phi(mu) + phi.slope(mu) * (z - mu)])
@@ -52,7 +58,7 @@ def pieces(
 ) -> tuple[list[Piece], Array]:
     """Return the pieces from left to right, and the edges of the bins that they spread over."""
     bulk = mu + sigma * np.linspace(-_REACH, _REACH, 2001)
-    knots = _knots(phi)
+    knots = knots_of(phi)
     z, shown = np.union1d(bulk, knots), np.union1d(bulk[::20], [*np.linspace(*across, 81), *knots])
     reached = np.clip(phi(z)[(bulk[0] <= z) & (z <= bulk[-1])], *up)
     edges = np.linspace(reached.min(), max(reached.max(), reached.min() + 1e-3), _BINS + 1)
@@ -87,7 +93,7 @@ def readings(phi: Activation, mu: float, sigma: float) -> list[Reading]:
     ]
 
 
-def _knots(phi: Activation) -> tuple[float, ...]:
+def knots_of(phi: Activation) -> tuple[float, ...]:
     if isinstance(phi, PiecewiseLinear):
         return phi.knots
     return (0.0,) if phi.name in ("step", "sign") else ()

@@ -5,11 +5,12 @@ import textwrap
 from collections.abc import Sequence
 
 from nngp_core.typing import Array
+from nngp_dashboard.page.scene import Snippet
 from nngp_dashboard.page.settings import SEED, Settings
 from nngp_dashboard.scenes import snippets
-from pages.playground import descent, shapes
+from pages.playground import descent, shapes, theory
 from pages.playground.examples import ERASER_RADIUS, HELD_OUT, Examples, painted
-from pages.playground.lesson import ERASED, EXAMPLES, NOISE, SCATTER, SHAPE, TIME
+from pages.playground.lesson import EDGE, ERASED, EXAMPLES, NOISE, SCATTER, SHAPE, TIME
 
 _SOURCES = {
     name: snippets.quoted(function)
@@ -17,31 +18,75 @@ _SOURCES = {
 }
 
 
-def snippet(settings: Settings, examples: Examples, task: descent.Task) -> str:
-    """Return Python that prints the page's numbers."""
-    time = "np.inf" if settings[TIME] == math.inf else settings[TIME]
-    if settings.view == "uncertainty":
-        at, prints = "[[0, 0], [2, 2]]", _spreads(task)
-    elif len(examples.held):
-        at, prints = "held[:, :2]", _accuracies(task)
-    else:
-        at, prints = "x", ""
-    return f"""
-import numpy as np
-{snippets.imports(settings, "GaussianProcess", "Network")}
-from nngp_core.scores import accuracy
-from nngp_core.training import Trainer, gradient_flow_marginals
+_POINTS = {"dots": "*x[y < 0].T", "triangles": "*x[y > 0].T"}
 
+
+def snippet(settings: Settings, examples: Examples, task: descent.Task) -> Snippet:
+    """Return Python that lets the three learners learn the same examples."""
+    side, view = theory.SIDE, settings.view
+    names = ["nngp", "ntk", *["real"] * (not task.excuse)]
+    learners = ", ".join(f'("{name}", {name})' for name in names)
+    code = f'''
 {_examples(settings)}
-x, y, at = train[:, :2], train[:, 2], {at}
+x, y = train[:, :2], train[:, 2]
+side = np.linspace(-{EDGE}, {EDGE}, {side})
+at = np.vstack([np.stack(np.meshgrid(side, side), axis=-1).reshape(-1, 2), held[:, :2]])
+
+
+def right(outputs):
+    return (outputs > 0) == (held[:, 2] > 0)
+
+
+def surface(mean, variance):
+    """Part what was computed `at` those points into the map and the held-out examples."""
+    mean, held_out = mean[:{side**2}].reshape({side}, {side}), mean[{side**2}:]
+    sd = np.sqrt(variance[:{side**2}]).reshape({side}, {side})
+    return SimpleNamespace(mean=mean, sd=sd, right=right(held_out))
+
 
 net = {snippets.network(settings)}
+time = {"np.inf" if settings[TIME] == math.inf else settings[TIME]}
+{snippets.listed("stops", TIME.stops[1:-1])}
 posterior = GaussianProcess(net.kernel, noise_variance={settings[NOISE]}**2).condition(x, y)
-mean, variance = gradient_flow_marginals(net, x, y, at, time={time})
-{"" if task.excuse else _training(task, settings[TIME])}
-{prints}
-{_losses(task, time) if settings.view == "curves" else ""}
+nngp = surface(posterior.mean(at), posterior.variance(at))
+ntk = surface(*gradient_flow_marginals(net, x, y, at, time))
+{"" if task.excuse else _training(task)}
+'''
+    if view == "uncertainty":
+        code += _spreads(learners, side, task)
+    elif len(examples.held):
+        code += f"""\
+for name, learner in [{learners}]:
+    share, error = scores.accuracy(learner.right)
+    print(name, "accuracy", 100 * share, "±", 100 * error)
 """
+    maps = [_map(name) for name in ("nngp", "ntk", "real")]
+    if view != "curves":
+        return Snippet(code, maps)
+    code += f"""
+mean, variance = gradient_flow_marginals(net, x, y, np.vstack([x, held[:, :2]]), [*stops, time])
+n = len(x)
+loss = np.mean((mean[:, :n] - y) ** 2 + variance[:, :n], axis=1) / 2
+print("NTK loss", loss[-1])
+{"" if task.excuse else 'print("real loss", trainer.loss[0])'}
+"""
+    losses = {"NTK*": "stops, loss[:-1]", "real": "course[:, 0], course[:, 1]"}
+    accuracies = {
+        "NNGP": "[stops[0], stops[-1]], [100 * nngp.right.mean()] * 2",
+        "NTK*": "stops, 100 * right(mean[:-1, n:]).mean(axis=1)",
+        "real": "course[:, 0], 100 * course[:, 2] / len(held)",
+    }
+    return Snippet(code, [maps[-1], losses, accuracies])
+
+
+def _map(name: str) -> dict[str, str]:
+    return _POINTS | {
+        "output": f"side, side, {name}.mean",
+        "boundary": f"side, side, {name}.mean",
+        "sd": f"side, side, {name}.sd",
+        "unsure*": f"side, side, {name}.mean / {name}.sd.clip(1e-6)",
+        "held-out mistakes": f"*held[~{name}.right, :2].T",
+    }
 
 
 def _examples(settings: Settings) -> str:
@@ -74,40 +119,29 @@ def _array(rows: Sequence[Sequence[float]]) -> str:
     return f"np.array([\n{textwrap.indent(textwrap.fill(cells, 84), '    ')}\n])"
 
 
-def _training(task: descent.Task, time: float) -> str:
-    times = ", ".join(map(str, descent.times_up_to(time))).replace("inf", "np.inf")
-    pauses = textwrap.fill(f"times = [{times}]", 88, subsequent_indent="    ")
+def _training(task: descent.Task) -> str:
+    score = "right(trainer.outputs(held[:, :2])[0]).sum()" if task.held else 0
+    following = f"""\
+course = [(now, trainer.loss[0], {score}) for now in steps]
+course = np.reshape([row for row in course if 0 < row[0] < np.inf], (-1, 3))"""
     return f"""
-real = Trainer(
+trainer = Trainer(
     net, x, y, {task.width}, networks={task.networks}, rng={task.seed}, \
 relative_step={descent.RELATIVE_STEP}
 )
-{pauses}
-for time in real.through(times, max_steps={task.most_steps}):
-    pass  # Look at real.loss or real.outputs(...) here, to follow the training.
+steps = trainer.through([*(stop for stop in stops if stop < time), time], \
+max_steps={task.most_steps})
+{following if task.scored else "*_, reached = steps"}
+outputs = trainer.outputs(at)
+real = surface(outputs.mean(axis=0), outputs.var(axis=0, ddof={min(1, task.networks - 1)}))
 """
 
 
-def _accuracies(task: descent.Task) -> str:
-    real = "" if task.excuse else ', "real": real.outputs(at)[0]'
+def _spreads(learners: str, side: int, task: descent.Task) -> str:
     return f"""\
-for name, output in {{"NNGP": posterior.mean(at), "NTK": mean{real}}}.items():
-    share, error = accuracy((output > 0) == (held[:, 2] > 0))
-    print(name, "accuracy", 100 * share, "±", 100 * error)"""
-
-
-def _spreads(task: descent.Task) -> str:
-    real = f"""
-for place, sd in zip(at, real.outputs(at).std(axis=0, ddof=1)):
-    print("real sd at", place, sd, "±", sd / np.sqrt(2 * ({task.networks} - 1)))"""
-    return f"""\
-for name, variances in {{"NNGP": posterior.variance(at), "NTK": variance}}.items():
-    for place, sd in zip(at, np.sqrt(variances)):
-        print(name, "sd at", place, sd){"" if task.excuse else real}"""
-
-
-def _losses(task: descent.Task, time: object) -> str:
-    return f"""
-mean, variance = gradient_flow_marginals(net, x, y, x, time={time})
-print("NTK loss", np.mean((mean - y) ** 2 + variance) / 2)
-{"" if task.excuse else 'print("real loss", real.loss[0])'}"""
+for name, learner in [{learners}]:
+    for place, index in [((0, 0), {side // 2}), ((2, 2), -1)]:
+        sd = learner.sd[index, index]
+        error = ["±", sd / np.sqrt(2 * ({task.networks} - 1))] if name == "real" else []
+        print(name, "sd at", place, sd, *error)
+"""

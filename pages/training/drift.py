@@ -15,7 +15,7 @@ from nngp_dashboard.figures.regression import observed
 from nngp_dashboard.figures.theme import APPROXIMATION, EXPERIMENT, GUIDE, TANGENT, THEORY
 from nngp_dashboard.page.controls import PointList
 from nngp_dashboard.page.gestures import editing
-from nngp_dashboard.page.scene import Reading, Scene
+from nngp_dashboard.page.scene import Reading, Scene, Snippet
 from nngp_dashboard.page.settings import SEED, Settings
 from nngp_dashboard.scenes import snippets
 from nngp_dashboard.work import heavy
@@ -67,7 +67,7 @@ def scenes(settings: Settings) -> Iterator[Scene]:
                 *(_slope_readings(widths[-_FITTED:], drifts) if complete else []),
             ],
             note=" ".join(notes).strip(),
-            snippet=_snippet(settings, points, time, widths[-_FITTED:]),
+            snippet=_snippet(settings, points, time, widths, chosen),
         )
 
 
@@ -150,24 +150,40 @@ def _against_width(widths: list[int], drifts: list[list[Estimate]]) -> Figure:
     )
 
 
-def _snippet(settings: Settings, points: PointList, time: float, widths: list[int]) -> str:
-    return f"""
-import numpy as np
-{snippets.imports(settings, "Network")}
-from nngp_core.experiments import sample_mean
-from nngp_core.training import gradient_descent
-
+def _snippet(
+    settings: Settings, points: PointList, time: float, widths: list[int], chosen: int
+) -> Snippet:
+    code = f"""
 {snippets.quoted(drifts_of, log_slope)}
+
 {snippets.columns(points)}
 net = {snippets.network(settings)}
-grid, widths = np.linspace(-3, 3, {len(_GRID)}), {widths}
-runs = [
-    gradient_descent(net, x, y, grid, {time}, width, networks={NETWORKS}, rng={settings[SEED]}, \
-max_steps={_MOST_STEPS}, linearise=True)
-    for width in widths
-]
-for name, drifts in zip({list(_NAMES)}, zip(*map(drifts_of, runs))):
+grid, widths = np.linspace(-3, 3, {len(_GRID)}), np.array({widths})
+runs = {{
+    width: gradient_descent(
+        net, x, y, grid, {time}, width, networks={NETWORKS}, rng={settings[SEED]}, \
+max_steps={_MOST_STEPS}, linearise=True
+    )
+    for width in {{*widths.tolist(), {chosen}}}
+}}
+series = []
+names = {list(_NAMES)}
+for name, drifts in zip(names, zip(*(drifts_of(runs[width]) for width in widths))):
+    series.append(np.array([(drift.value, drift.standard_error) for drift in drifts]).T)
     if all(drift.value > 1e-12 for drift in drifts):
-        slope, error = log_slope(widths, drifts)
+        slope, error = log_slope(widths[-{_FITTED}:], drifts[-{_FITTED}:])
         print(name, slope, "±", error)
+
+# The guides run through the last markers: the theory gives their slope, and not their height.
+heights = [values[-1] if values.min() > 1e-12 else 0.1 for values, _ in series]
 """
+    functions = {
+        "real networks": f"grid, runs[{chosen}].outputs[-1, :{_DRAWN}].T",
+        "their twins": f"grid, runs[{chosen}].linearisation.outputs[-1, :{_DRAWN}].T",
+        "data": "x, y",
+    }
+    drifts = {name: f"widths, *series[{index}]" for index, name in enumerate(_NAMES)} | {
+        "1/√D": "widths, heights[0] * np.sqrt(widths[-1] / widths)",
+        "1/D": "widths, heights[1] * widths[-1] / widths",
+    }
+    return Snippet(code, [functions, drifts])

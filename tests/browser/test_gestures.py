@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
@@ -168,7 +169,12 @@ def test_a_click_on_the_heatmap_chooses_the_slice_and_the_figure_downloads(visit
     }
     assert files["PNG"].startswith(b"\x89PNG")
     _, *rows = csv.reader(io.StringIO(files["CSV"].decode("utf-8-sig")))
-    x, k = zip(*[(float(x), float(k)) for name, x, k in rows if name == "x′ = 1.5"], strict=True)
+    link = f"{visitor.address}/kernel?slice=1.5"
+    assert [row[-1] for row in rows] == [link] + [""] * (len(rows) - 1)
+    assert ElementTree.fromstring(files["SVG"]).findtext(".//{*}source") == link
+    Image.open(io.BytesIO(files["PNG"])).verify()
+    assert Image.open(io.BytesIO(files["PNG"])).text == {"Source": link}
+    x, k = zip(*[(float(x), float(k)) for name, x, k, _ in rows if name == "x′ = 1.5"], strict=True)
     assert k == pytest.approx(Network().kernel(x, [1.5])[:, 0], rel=1e-12)
 
 
@@ -180,13 +186,13 @@ def test_a_users_text_stays_text_in_notices_and_downloads(visit):
         const { table } = await import(new URL("../figures/download.js", folder));
         const trace = { name: "=1+1", x: ["@a", 'b,"c"', "&lt;b&gt;"], y: [-1, 2, 3] };
         const layout = { xaxis: { title: { text: "-x" } }, yaxis: { title: { text: "y" } } };
-        return table({ data: [trace], layout }).text();
+        return table({ data: [trace], layout }, "/kernel").text();
     }""")
     assert list(csv.reader(io.StringIO(saved))) == [
-        ["series", "'-x", "y"],
-        ["'=1+1", "'@a", "-1"],
-        ["'=1+1", 'b,"c"', "2"],
-        ["'=1+1", "<b>", "3"],
+        ["series", "'-x", "y", "link"],
+        ["'=1+1", "'@a", "-1", "/kernel"],
+        ["'=1+1", 'b,"c"', "2", ""],
+        ["'=1+1", "<b>", "3", ""],
     ]
 
 
@@ -198,18 +204,18 @@ def test_a_csv_and_a_hover_hold_the_quantities_under_their_names(visit):
 
     visitor = visit("gaussian-limit?view=kernels")
     header, *rows = saved(0)
-    assert header == ["series", "width D", "relative error", "error bar from", "error bar to"]
+    assert header[:-1] == ["series", "width D", "relative error", "error bar from", "error bar to"]
     assert {row[1] for row in rows} == {"1", "4", "16", "64", "256", "1024"}
 
     visit("regression")
     _, *rows = saved(0)
-    at_one = {name: float(y) for name, x, y in rows if float(x) == 1}
+    at_one = {name: float(y) for name, x, y, _ in rows if float(x) == 1}
     sd = 3 * Network().kernel.diag([1.0])[0] ** 0.5
     edges = [at_one[f"function ± 2 sd, {side} edge"] for side in ("lower", "upper")]
     assert edges == pytest.approx([-2 * sd, 2 * sd])
 
     visit("kernel")
-    assert saved(0)[0] == ["series", "x", "x′", "k(x, x′)"]
+    assert saved(0)[0] == ["series", "x", "x′", "k(x, x′)", "link"]
     visitor.tab.mouse.move(*visitor.pixel(0, 1, 2), steps=2)
     lines = visitor.tab.locator(".hovertext .line")
     lines.first.wait_for()

@@ -100,8 +100,8 @@ def sweep(controls, seed):
 
 
 @pytest.mark.parametrize(("page", "view"), VIEWS)
-def test_a_view_opens_with_valid_figures_and_a_snippet_that_agrees(open_page, page, view):
-    screen = open_page(page.url, {"view": view} if view else {}, unfolded=["snippet"])
+def test_a_view_opens_with_valid_figures_and_a_notebook_that_agrees(open_page, page, view):
+    screen = open_page(page.url, {"view": view} if view else {}, unfolded=["snippet", "home"])
     assert_sound(screen, view)
     assert screen.figures
     for figure in screen.figures:

@@ -1,6 +1,7 @@
-// Save a figure as SVG or PNG, or its numbers as CSV.
+// Save a figure as SVG or PNG, or its numbers as CSV. Each records the link that made it.
 
 import { element, plain } from "../page/dom.js";
+import { presentLink, save, stamped } from "./files.js";
 import { withinReach } from "./ranges.js";
 
 // A spreadsheet runs text that starts like a formula, unless an apostrophe comes first.
@@ -39,12 +40,13 @@ function* records({ type, name, meta, x = [], y, z, error_y: bar }) {
   }
 }
 
-export function table(figure) {
+// The link stands once, in a last column: a comment or a row of its own would spoil the table.
+export function table(figure, link) {
   const rows = quantities(figure).flatMap((trace) => [...records(trace)]);
   const further = [...new Set(rows.flatMap(([, , , more]) => Object.keys(more ?? {})))];
   const lines = [
-    ["series", ...axisNames(figure), ...further],
-    ...rows.map(([series, x, y, more]) => [series, x, y, ...further.map((name) => more?.[name])]),
+    ["series", ...axisNames(figure), ...further, "link"],
+    ...rows.map(([series, x, y, more], index) => [series, x, y, ...further.map((name) => more?.[name]), index ? "" : link]),
   ];
   // Excel takes a file for UTF-8 only if it starts with this mark.
   return new Blob([`\ufeff${lines.map((line) => line.map(cell)).join("\r\n")}\r\n`], { type: "text/csv" });
@@ -69,11 +71,9 @@ function picture(plot, format) {
   return Plotly.toImage({ data: traces, layout }, { format, width, height, scale: format === "png" ? 2 : 1 });
 }
 
-export async function download(plot, kind) {
+export async function download(plot, kind, link = presentLink()) {
   const format = kind.toLowerCase();
-  const file = format === "csv" ? table(plot.figure) : await (await fetch(await picture(plot, format))).blob();
+  const file = format === "csv" ? table(plot.figure, link) : await stamped(await (await fetch(await picture(plot, format))).blob(), link);
   const words = plain(plot.figure.layout.title.text).toLowerCase().match(/[\p{L}\d]+/gu) ?? ["figure"];
-  const href = URL.createObjectURL(file);
-  element("a", { href, download: `${words.slice(0, 8).join("-")}.${format}` }).click();
-  setTimeout(URL.revokeObjectURL, 60_000, href);
+  save(file, `${words.slice(0, 8).join("-")}.${format}`);
 }

@@ -6,6 +6,7 @@ import { points } from "../page/points.js";
 import { glossary } from "../page/terms.js";
 import * as channel from "./channel.js";
 import { exercises } from "./exercises.js";
+import { home } from "./home.js";
 import { prose, python } from "./markup.js";
 
 /** @typedef {{ name: string, title: string, content: { kind: string } | null }} Fold */
@@ -14,6 +15,7 @@ import { prose, python } from "./markup.js";
 const KINDS = {
   exercises,
   glossary,
+  home,
   points,
   python,
   sentence: (parent, { sentence }) => parent.replaceChildren(...label(sentence)),

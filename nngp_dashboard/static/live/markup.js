@@ -4,6 +4,7 @@
 import { typesetter } from "../hosts/private.js";
 import { element, refill } from "../page/dom.js";
 import * as channel from "./channel.js";
+import { saveNotebook } from "./home.js";
 
 /** @typedef {{ html: string, formulas: string[] }} Prose */
 
@@ -51,10 +52,10 @@ export function prose(parent, { html, formulas }) {
 /** @param {HTMLElement} parent @param {{ code: string, paragraphs: string[] }} piece */
 export function python(parent, { code, paragraphs }) {
   refill(parent, paragraphs.length, () => [
-    element("button", { type: "button" }, "Copy"),
+    element("div", { className: "buttons" }, element("button", { type: "button", onclick: saveNotebook }, "Notebook"), element("button", { type: "button", className: "copy" }, "Copy")),
     element("pre", { tabIndex: 0 }, element("code", {}, ...paragraphs.map(() => element("span")))),
   ]);
-  const [copy, listing] = /** @type {HTMLElement[]} */ ([...parent.querySelectorAll("button, code")]);
+  const [copy, listing] = /** @type {HTMLElement[]} */ ([...parent.querySelectorAll(".copy, code")]);
   for (const [index, html] of paragraphs.entries()) refill(listing.children[index], html, () => parsed(html));
   copy.onclick = () => {
     getSelection()?.selectAllChildren(listing);

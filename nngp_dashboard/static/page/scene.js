@@ -46,6 +46,8 @@ export function take({ run, page, pieces }) {
   return true;
 }
 
+export const onScreen = () => shown.scene;
+
 /** @param {{ label: string, fraction: number }} state */
 export function progress({ label, fraction }) {
   [doing.textContent, done.value] = [label, fraction];
