@@ -1,4 +1,7 @@
-"""What programs and links may rely on is listed in `public_names.txt`, and only ever grows."""
+"""What programs and links may rely on is listed in `public_names.txt`.
+
+A name leaves it only where users gain, with the upgrade step in `CHANGELOG.md`.
+"""
 
 import dataclasses
 import importlib
@@ -106,5 +109,5 @@ def public():
 def test_nothing_is_lost_and_nothing_is_public_by_accident():
     listed, found = set(LISTED.read_text("utf-8").splitlines()), public()
     listed = {name for name in listed if not name.startswith(NEEDS_TORCH)}
-    assert listed - found == set(), "released names must keep working"
+    assert listed - found == set(), "a released name needs an upgrade step before it goes"
     assert found - listed == set(), f"if these are meant to be public, add them to {LISTED.name}"
