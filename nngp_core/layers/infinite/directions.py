@@ -106,8 +106,11 @@ def _refine(
     x: Array, inverse: Array, x2: Array, inverse2: Array, gap: Array, reflected: Mask
 ) -> None:
     for i in range(len(gap)):
-        row = gap[i]
-        for j in range(len(row)):
+        row, first, last = gap[i], gap.shape[1], -1
+        for j in range(len(row)):  # This search vectorises, and the loop below does not.
+            doubtful = abs(1 - row[j]) > _NEARLY_PARALLEL
+            first, last = min(first, j if doubtful else len(row)), max(last, j if doubtful else -1)
+        for j in range(first, last + 1):
             cosine = 1 - row[j]
             if abs(cosine) > _NEARLY_PARALLEL:
                 scale, scale2, total = inverse[i], math.copysign(inverse2[j], cosine), 0.0
