@@ -1,8 +1,8 @@
 """Find the cells that are mistakes: a code for "missing", a lost decimal point, a slipped key.
 
-A number far outside its column's bulk is a *suspect*. A pilot fit to the other rows then hears each
-one, and whatever it or another column bears out is kept. The rest are *distrusted*: a feature
-becomes a gap, and a target's row is not learnt from.
+A number far outside its column's bulk is a *suspect*. If the target is a number, a pilot fit to the
+other rows hears each one. Whatever that or another column bears out is kept. The rest are
+*distrusted*: a feature becomes a gap, and a target's row is not learnt from.
 """
 
 import re
@@ -84,20 +84,22 @@ def screen(table: Table, target: Column, columns: Sequence[Column], rows: Indice
     sound = np.random.default_rng(0).permutation(np.flatnonzero(~far))[:_MOST_SOUND_ROWS]
     with progress.part(0.0, 0.8, "Checking far values"):
         training = progress.aside(with_draws)(features, x[sound], y[sound])
-        pilot = Pilot(training, x[sound])
+        pilot = None if target.is_text else Pilot(training, x[sound])
 
     found: list[tuple[int, Column, str]] = []
     with progress.part(0.8, 1.0, "Checking far values"):
         suspects = np.flatnonzero(doubts.any(axis=1))
         for some, drafts in training.donors.complete(x[suspects], _COMPLETIONS):
             at = suspects[some]
-            kept = _hear_features(pilot, training, drafts, typed[at], doubts[at], owners, y[at])
+            kept = (doubts[at] > 0) & (doubts[at] < 1)  # a class would hardly shift the odds
+            if pilot:
+                kept = _hear_features(pilot, training, drafts, typed[at], doubts[at], owners, y[at])
             x[at] = np.where(kept[:, owners], typed[at], x[at])
             bands = np.quantile(drafts, [0.5, 0, 1], axis=1)
             for place, index in np.argwhere((doubts[at] > 0) & ~kept).tolist():
                 band = bands[:, place, np.argmax(owners == index)]
                 found.append((at[place], columns[index], expectation(band, columns[index].form)))
-    if far.any():
+    if pilot and far.any():
         wrong, expected = progress.aside(_hear_targets)(pilot, training, x, y, far, is_careless)
         wrong &= ~_borne_out(wrong, y, typed)
         found += [
@@ -180,11 +182,11 @@ def _hear_features(
 
     A row's are tried each alone, and all together, against its `drafts`, in which all are gaps.
     """
-    suspects, is_number = doubts > 0, y.dtype != object
+    suspects = doubts > 0
     log_odds = _ODDS_POWER * np.log(np.where(suspects, doubts, 1.0))
     # Only a target that is out of the ordinary can outweigh long odds.
-    bulk = Bulk.of(training.y) if is_number else None
-    is_usual = bulk.beyond(y) < 0.25 if bulk else np.full(len(y), not is_number)
+    bulk = Bulk.of(training.y)
+    is_usual = bulk.beyond(y) < 0.25 if bulk else np.zeros(len(y), bool)
     heard = suspects & ~(is_usual[:, None] & (log_odds > _LONG_ODDS))
     cases = [
         (row, case)
@@ -197,9 +199,9 @@ def _hear_features(
     rows, as_typed = map(np.array, zip(*cases, strict=True))
     candidates = np.where(as_typed[:, None, owners], typed[rows, None], drafts[rows])
     fits = special.logsumexp(pilot.log_likelihood(candidates, y[rows]), axis=1, b=1 / _COMPLETIONS)
-    if is_number:  # The target may be the mistake, and then it says nothing.
-        reach = np.maximum(y[rows] - training.y.min(), training.y.max() - y[rows])
-        fits = np.logaddexp(fits, np.log(_BY_CHANCE / 10) - np.log(reach))
+    # The target may be the mistake, and then it says nothing.
+    reach = np.maximum(y[rows] - training.y.min(), training.y.max() - y[rows])
+    fits = np.logaddexp(fits, np.log(_BY_CHANCE / 10) - np.log(reach))
     for case in np.argsort(fits - np.sum(as_typed * log_odds[rows], axis=1)):
         kept[rows[case]] = as_typed[case]  # the best comes last
     return kept

@@ -21,8 +21,7 @@ NNGP = NNGPRegressor | NNGPClassifier
 _MOST_PILOT_ROWS = 200
 _FEWEST_PILOT_ROWS = 15
 _PILOT_DEPTH = 2
-# A number can pin a gap down much more closely than a class can.
-_CANDIDATES, _CLASS_CANDIDATES = 100, 20
+_CANDIDATES = 100
 
 
 class Training(NamedTuple):
@@ -35,7 +34,7 @@ class Training(NamedTuple):
 
 
 class Pilot:
-    """A quick fit to some rows, at one depth, which says how well a target suits a row.
+    """A quick fit to some rows, at one depth, which says how well a number suits a row.
 
     It prefers the rows that are whole in `gappy`, the matrix before its gaps were filled.
     """
@@ -57,12 +56,8 @@ class Pilot:
         """Return log p(y | candidate), (rows, count), for candidates of shape (rows, count, d)."""
         if self.estimator is None:
             return np.zeros(candidates.shape[:2])
-        if isinstance(self.estimator, NNGPRegressor):
-            z, log_width = self.errors(candidates, y)
-            return np.asarray(-(z.clip(-1e100, 1e100) ** 2 + np.log(2 * np.pi)) / 2 - log_width)
-        stated = self.estimator.predict_proba(np.vstack(list(candidates)))
-        is_true = y.repeat(candidates.shape[1])[:, None] == self.estimator.classes_
-        return np.asarray(np.log(stated.sum(axis=1, where=is_true) + 1e-12)).reshape(len(y), -1)
+        z, log_width = self.errors(candidates, y)
+        return np.asarray(-(z.clip(-1e100, 1e100) ** 2 + np.log(2 * np.pi)) / 2 - log_width)
 
     def errors(self, candidates: Array, y: Array) -> tuple[Array, Array]:
         """Return by how many sd each number is off, and the log of that sd in the units of y."""
@@ -114,7 +109,8 @@ def prepare(
     x = encoding.encode(features, columns, rows)
     with progress.part(0.0, 0.1, "Filling gaps"):
         training = with_draws(features, x, target.values[rows])
-    if not np.isnan(x).any():
+    # A class says little about a gap, and the draws have heard it already.
+    if target.is_text or not np.isnan(x).any():
         return training
     with progress.part(0.1, 1.0, "Filling gaps"):
         x = _redraw(x, training, pilot)
@@ -122,10 +118,15 @@ def prepare(
 
 
 def with_draws(features: list[Feature], x: Array, y: NDArray[Any]) -> Training:
-    """Return the rows with each gap drawn from the other features alone."""
+    """Return the rows with each gap drawn from the other features, and the class if it has one."""
     continuous = encoding.continuous(features)
     if np.isnan(x).any():
-        x = gaps.draw(x, continuous, np.random.default_rng(0))
+        classes = np.unique(y) if y.dtype == object else y[:0]
+        wider, kinds = (
+            np.column_stack([x, y[:, None] == classes]),
+            np.pad(continuous, (0, len(classes))),
+        )
+        x = gaps.draw(wider, kinds, np.random.default_rng(0))[:, : x.shape[1]]
     return Training(features, x, y, Donors.among(x, continuous))
 
 
@@ -140,8 +141,7 @@ def _redraw(x: Array, drawn: Training, pilot: Pilot | None) -> Array:
         if pilot is None or pilot.layout != _layout(drawn.features):
             pilot = Pilot(drawn, x)
     with progress.part(0.7, 1.0):
-        count = _CLASS_CANDIDATES if drawn.y.dtype == object else _CANDIDATES
-        for rows, candidates in drawn.donors.complete(x, count):
+        for rows, candidates in drawn.donors.complete(x, _CANDIDATES):
             weights = pilot.log_likelihood(candidates, drawn.y[rows])
             # The largest of log weight + Gumbel noise is a draw in proportion to the weights.
             chosen = np.argmax(weights + rng.gumbel(size=weights.shape), axis=1)
