@@ -1,6 +1,7 @@
 """Time to a first kernel and to a first figure: `python -m benchmarks.start [FOLDER]`.
 
-Every figure is the wall time of a new process, from before it is started.
+Every figure is the wall time of a new process, from before it is started; with `--slow-line`, of a
+visit with an empty cache.
 """
 
 import os
@@ -9,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 from typing import Annotated
@@ -21,6 +23,13 @@ from scripts.driver import Visitor, chromium, server
 
 _KERNEL = "import nngp_core; nngp_core.Network(depth=3).kernel(range(100))"
 _REPEATS = 5
+_LINE = {
+    "offline": False,
+    "latency": 20,
+    "downloadThroughput": 10e6 / 8,
+    "uploadThroughput": 10e6 / 8,
+}
+_BYTES = "performance.getEntries().reduce((sum, { transferSize = 0 }) => sum + transferSize, 0)"
 
 
 def _program(python: str, code: str, environment: Mapping[str, str] | None = None) -> float:
@@ -57,6 +66,32 @@ def _bare_figure(browser: Browser) -> float:
     return elapsed
 
 
+def _over_a_slow_line(browser: Browser, address: str) -> tuple[float, float]:
+    """Return the seconds and the megabytes until a new browser has drawn the start page."""
+    visitor = Visitor(browser, address)
+    visitor.tab.add_init_script("performance.setResourceTimingBufferSize(2000)")
+    network = visitor.tab.context.new_cdp_session(visitor.tab)
+    network.send("Network.enable")
+    network.send("Network.emulateNetworkConditions", _LINE)
+    start = time.perf_counter()
+    visitor.open("")
+    found = time.perf_counter() - start, visitor.tab.evaluate(_BYTES) / 1e6
+    visitor.tab.close()
+    return found
+
+
+def _slow_rows(other: Path | None) -> Iterator[list[str]]:
+    checkouts = {"This checkout": measure.ROOT} | ({"The other": other.resolve()} if other else {})
+    with chromium() as browser, ExitStack() as servers:
+        addresses = [
+            servers.enter_context(server(root / "app.py", "", {"PYTHONPATH": str(root)}))
+            for root in checkouts.values()
+        ]
+        rounds = [[_over_a_slow_line(browser, at) for at in addresses] for _ in range(1 + _REPEATS)]
+    for name, visits in zip(checkouts, zip(*rounds[1:], strict=True), strict=True):
+        yield [name, *(f"{median(column):.2f}" for column in zip(*visits, strict=True))]
+
+
 def _rows(empty: str, other: Path | None) -> Iterator[list[str]]:
     cold = _program(sys.executable, _KERNEL, {"NUMBA_CACHE_DIR": f"{empty}/kernel"})
     warm = measure.seconds(lambda: _program(sys.executable, _KERNEL), _REPEATS)
@@ -79,8 +114,14 @@ def _rows(empty: str, other: Path | None) -> Iterator[list[str]]:
 
 def main(
     other: Annotated[Path | None, typer.Argument(help="A checkout to start in turns.")] = None,
+    slow_line: Annotated[
+        bool, typer.Option(help="Instead, visit a running server at 10 Mbit/s and 20 ms.")
+    ] = False,
 ) -> None:
     """Print the median of five starts after an untimed one, and one start with nothing cached."""
+    if slow_line:
+        measure.print_table(["First figure", "Seconds", "MB"], _slow_rows(other))
+        return
     with tempfile.TemporaryDirectory() as empty:
         measure.print_table(
             ["Start", "Seconds", "With no compiled code cached"], _rows(empty, other)

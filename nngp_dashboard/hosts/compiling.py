@@ -1,5 +1,8 @@
 """Know when Numba is compiling, so that a page that stands still can say why."""
 
+import threading
+
+_began = threading.Event()
 # Compilations under way, which nest. Code loaded from the cache raises no event.
 _under_way: list[object] = []
 
@@ -11,11 +14,17 @@ def watch() -> None:
     class Listener(event.Listener):
         def on_start(self, compilation: object) -> None:
             _under_way.append(compilation)
+            _began.set()
 
         def on_end(self, _: object) -> None:
             _under_way.pop()
 
     event.register("numba:compile", Listener())
+
+
+def ever() -> bool:
+    """Return whether this process has had to compile anything."""
+    return _began.is_set()
 
 
 def now() -> bool:

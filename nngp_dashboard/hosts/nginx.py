@@ -20,7 +20,7 @@ import joblib
 import psutil
 import typer
 
-from nngp_dashboard.hosts import PROCESSES_VARIABLE, SITE, open_files
+from nngp_dashboard.hosts import PROCESSES_VARIABLE, SITE, open_files, warm_up
 
 _LOOPBACK = "127.0.0.1"
 # How deploy/nginx.conf passes a request on. Where to, and by which scheme it came, are its own.
@@ -44,7 +44,8 @@ def serve(count: int, address: str, port: int) -> NoReturn:
     def server(inner: int) -> subprocess.Popen[bytes]:
         options = [f"--server.address={_LOOPBACK}", f"--server.port={inner}"]
         command = [sys.executable, "-m", "streamlit", "run", str(SITE / "app.py"), *options]
-        return subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+        role = {} if inner == ports[0] else {warm_up.FOLLOWER_VARIABLE: "1"}
+        return subprocess.Popen(command, env=environment | role, stdout=subprocess.DEVNULL)
 
     _exit_on_signals()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as at_exit:

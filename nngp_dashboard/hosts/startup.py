@@ -18,7 +18,15 @@ from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket
 from threadpoolctl import threadpool_limits
 
-from nngp_dashboard.hosts import assets, compiling, open_files, origins, private, tab_memory
+from nngp_dashboard.hosts import (
+    assets,
+    compiling,
+    open_files,
+    origins,
+    private,
+    tab_memory,
+    warm_up,
+)
 
 #: Wait for this before importing: two threads that import one library can see it half made.
 loaded = threading.Event()
@@ -60,6 +68,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     loaded.clear()
     tasks = [asyncio.create_task(work) for work in (_prepare(), tab_memory.sweep())]
     yield
+    warm_up.stop()
     for task in tasks:
         task.cancel()
 
@@ -78,7 +87,7 @@ async def _prepare() -> None:
         gc.set_threshold(5000)
         gc.enable()
         loaded.set()
-    threading.Thread(target=_warm_up, daemon=True).start()
+    threading.Thread(target=warm_up.start, daemon=True).start()
 
 
 def _load() -> None:
@@ -87,12 +96,6 @@ def _load() -> None:
     import nngp_dashboard.hosts.streamlit_page  # noqa: F401
 
     compiling.watch()
-
-
-def _warm_up() -> None:
-    from nngp_core import Network
-
-    Network().kernel([0.0, 1.0])
 
 
 def _announce() -> None:

@@ -123,7 +123,7 @@ def test_the_server_holds_every_blas_to_one_thread_and_patches_its_hosts(monkeyp
     monkeypatch.setattr(startup.private, "patch", lambda: patched.append(True))
     monkeypatch.setattr(startup, "gc", Mock())
     monkeypatch.setattr(sys, "setswitchinterval", Mock())
-    monkeypatch.setattr(startup, "_warm_up", lambda: None)
+    monkeypatch.setattr(startup, "warm_up", Mock())
     with threadpool_limits(2, "blas"):
         if blas_threads() != {2}:
             pytest.skip("this BLAS cannot be given a second thread")
