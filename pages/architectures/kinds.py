@@ -45,7 +45,7 @@ _RATES = tuple(
 _INNER = Choice("inner", "φ", "relu", {n: ACTIVATION.options[n] for n in ("relu", "gelu", "erf")})
 
 
-def _with_rates(kind: type[Dense | Conv]) -> Callable[..., Dense | Conv]:
+def _with_rates(kind: Callable[..., Dense | Conv]) -> Callable[..., Dense | Conv]:
     def make(**values: Any) -> Dense | Conv:
         rates = {rate.name: values[rate.name] for rate in _RATES}
         return kind(**values | {n: None if r == "usual" else float(r) for n, r in rates.items()})

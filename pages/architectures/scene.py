@@ -186,7 +186,7 @@ def _through(
 
     blocks = passages[0].design.blocks
     step = 1 if blocks <= 8 else 2 if blocks <= 16 else 4
-    ticks = list(range(0, blocks + 2 - step, step))
+    ticks: list[int] = list(range(0, blocks + 2 - step, step))
     x = axis("after block", tickvals=[*ticks, blocks + 1], ticktext=[*map(str, ticks), "last"])
     drawn = [trace for passage in passages for trace in traces(passage)]
     return figure(*drawn, title=title, x=x, y=axis(label, log=True))

@@ -141,7 +141,8 @@ def _from_gaps(scale: Array, rows: Indices, starts: Indices, correlation: bool, 
     for r in range(len(rows)):
         row, own, others = gap[r], scale[rows[r]], scale[starts[r] :]
         if correlation and own == 0:
-            row[:] = 1 - others[: len(row)]
+            for j in range(len(row)):  # A slice assignment would take seconds to compile.
+                row[j] = 1 - others[j]
         else:
             for j in range(len(row)):
                 row[j] = covariance(row[j], own, others[j])
