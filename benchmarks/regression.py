@@ -4,17 +4,15 @@ python -m benchmarks.regression uci FOLDER      the six UCI tables, as FOLDER/<n
 python -m benchmarks.regression clutter FOLDER  concrete and energy, with columns of noise added
 python -m benchmarks.regression bands
 python -m benchmarks.regression long
-RELEASED=<a checkout of 0.1.0> python -m benchmarks.regression speed
 """
 
 import argparse
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks import measure, real_tables, rivals
+from benchmarks import measure, real_tables
 from nngp_core import scores
 from nngp_core.estimators import NNGPRegressor
 from nngp_core.typing import Array
@@ -117,27 +115,8 @@ def long(_: Path) -> Iterator[list[object]]:
         yield [name, f"{np.sqrt(model.noise_variance_):.3f}", f"{inside.mean():.1%}"]
 
 
-def speed(_: Path) -> Iterator[list[object]]:
-    yield ["0.1.0", "ReLU", "tanh", "ReLU ÷ 0.1.0", "tanh ÷ ReLU"]
-    rng = np.random.default_rng(0)
-    x = rng.uniform(size=(1001, 10))
-    # Friedman's (1991) first function.
-    y = 10 * np.sin(np.pi * x[:, 0] * x[:, 1]) + 20 * (x[:, 2] - 0.5) ** 2 + x[:, 3:5] @ [10, 5]
-    y += rng.normal(size=len(x))
-    # The fit to 20 rows loads compiled code.
-    test, seconds = np.arange(len(x)) >= [[20], [1000]], []
-    with tempfile.TemporaryDirectory() as folder:
-        problem, answers = Path(folder, "problem.npz"), Path(folder, "answers.npz")
-        np.savez(problem, x=x, y=y, groups=np.arange(10), test=test, classes=False)
-        for model in ("released", "nngp", "tanh"):
-            rivals.run(model, problem, answers)
-            seconds.append(np.load(answers)["seconds"][-1])
-    ratios = np.divide(seconds[1:], seconds[:-1])
-    yield [*(f"{each:.1f} s" for each in seconds), *(f"{ratio:.1f}" for ratio in ratios)]
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (uci, clutter, bands, long, speed)}
+    parts = {part.__name__: part for part in (uci, clutter, bands, long)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("folder", type=Path, nargs="?", default=Path())

@@ -6,6 +6,7 @@ them at a time. Vectors are one block.
 
 import ctypes
 import math
+import os
 import sys
 from collections.abc import Sequence
 from functools import cache
@@ -68,6 +69,8 @@ def reuse_freed_tiles() -> None:
     These are the limits that glibc reaches by itself once it has freed a large array. On Dask's
     workers it never does, as they start with a fixed limit of 64 kB.
     """
+    if "MALLOC_MMAP_THRESHOLD_" in os.environ:  # The process has been given limits of its own.
+        return
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_MMAP_THRESHOLD, 2**25)
         mallopt(_M_TRIM_THRESHOLD, 2**26)
