@@ -18,7 +18,10 @@ class OneLineCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         try:
             return super().parse_args(ctx, args)
-        except typer.TyperException as error:
+        except Exception as error:
+            # Older versions of Typer do not export the class of their usage errors.
+            if not hasattr(error, "format_message"):
+                raise
             typer.echo(f"Error: {error.format_message()}", err=True)
             raise typer.Exit(1) from error
 

@@ -72,7 +72,7 @@ def _records(text: str, filename: str) -> Iterator[_Record]:
                 yield from _named(rows)
                 return
     if filename.lower().endswith((".csv", ".tsv")) and first < len(lines):
-        rows = _rows(lines, first, max(",\t;", key=lines[first].count))
+        rows = [*_rows(lines, first, max(",\t;", key=lines[first].count))]
         numbered = [(number, " ".join(cells)) for number, cells in rows]
     else:
         numbered = [*enumerate(lines, 1)]

@@ -81,7 +81,7 @@ class _Outbox:
     def wait(self, reason: str) -> None:
         """Hear that the next scene will take a while, and show the last."""
         self.check()
-        if "scene" in self._held:
+        if "scene" in self._held or self._held.get("marks"):
             self.flush()
         self._show_bar(reason)
 

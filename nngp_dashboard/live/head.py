@@ -38,7 +38,7 @@ def pieces(page: Page, address: Address) -> dict[str, Any]:
             "pinned": bool(settings[PIN]),
             "differences": pin.differences(page, settings),
         },
-        "marks": homework.summary(page, settings, marked=False),
+        "marks": next(homework.summaries(page, settings), None),
         "heading": {
             "title": page.title,
             "tabs": _widget(lesson.all_controls["view"], settings) if lesson.views else None,

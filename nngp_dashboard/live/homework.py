@@ -5,7 +5,7 @@ that it was not cut short on the way. A link to one page may hold that page's as
 """
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
@@ -91,31 +91,28 @@ def one_line(text: str, longest: int) -> str:
     return unicodedata.normalize("NFC", " ".join(printable.split()))[:longest]
 
 
-def is_handed_in(settings: Settings) -> bool:
-    """Return whether a link opens on a summary of its marks."""
-    return bool(settings[STUDENT] or settings[ANSWERS])
+def summaries(page: Page, settings: Settings) -> Iterator[dict[str, Any]]:
+    """Yield what `work.js` shows above a link that was handed in, each with one more page marked.
 
-
-def summary(page: Page, settings: Settings, *, marked: bool = True) -> dict[str, Any] | None:
-    """Return what `work.js` shows above a page that was handed in, `marked` or not yet."""
-    if not is_handed_in(settings):
-        return None
-    sheet = read(
-        page, {name: text for name, text in settings.values.items() if isinstance(text, str)}
-    )
+    The first needs no computation. Any other link has none.
+    """
+    if not (settings[STUDENT] or settings[ANSWERS]):
+        return
+    link = {name: text for name, text in settings.values.items() if isinstance(text, str)}
+    sheet = read(page, link)
     head = {"name": sheet.name, "problems": sheet.problems}
-    if not marked:
-        return head | {"total": "Marking…", "pages": []}
-    rights = {}
-    for done, (name, answer) in enumerate(sheet.answers.items()):
-        with progress.part(done / len(sheet.answers), (done + 1) / len(sheet.answers), "Marking"):
-            rights[name] = tasks()[name].is_right(answer)
-    pages = [one for one in course() if any(tasks()[name].page == one for name in rights)]
+    answered = {tasks()[name].page for name in sheet.answers}
+    pages, rights, rows = [one for one in course() if one in answered], {}, list[object]()
+    for done, one in enumerate(pages):
+        yield head | {"total": "Marking…", "pages": [*rows]}
+        with progress.part(done / len(pages), (done + 1) / len(pages), "Marking"):
+            for name, answer in sheet.answers.items():
+                if tasks()[name].page == one:
+                    rights[name] = tasks()[name].is_right(answer)
+        rows.append(_row(one, sheet, rights))
     total = f"{sum(rights.values())} of {sum(len(one.exercises) for one in pages)} right"
-    return head | {
-        "total": f"{total}, on the pages that have answers." if rights else "It holds no answers.",
-        "pages": [_row(one, sheet, rights) for one in pages],
-    }
+    total = f"{total}, on the pages that have answers." if pages else "It holds no answers."
+    yield head | {"total": total, "pages": rows}
 
 
 def _row(page: Page, sheet: Sheet, rights: Mapping[str, bool]) -> dict[str, object]:

@@ -34,8 +34,9 @@ def play(
 ) -> Iterator[Pieces]:
     """Yield all that follows from a link, in the order in which it is known.
 
-    First come the controls and words; then each `scene`; then the `ending`, with a sentence if the
-    scenes were cut short; last the `tables` and `folds`, of which those `unfolded` have content.
+    First come the controls and words; then the `marks` of homework; then each `scene`; then the
+    `ending`, with a sentence if the scenes were cut short; last the `tables` and `folds`, of which
+    those `unfolded` have content.
     """
     read = address.read(page, link)
     yield head.pieces(page, read)
@@ -53,12 +54,12 @@ def play(
                 sentence = _FAULT
         return {"sentence": sentence, "fault": sentence is _FAULT}
 
-    if homework.is_handed_in(read.settings):
-        try:
-            yield {"marks": homework.summary(page, read.settings)}
-        except Exception as error:
-            unmarked = homework.summary(page, read.settings, marked=False) or {}
-            yield {"marks": unmarked | {"total": in_words(error, "Not marked")["sentence"]}}
+    summary = dict[str, Any]()
+    try:
+        for summary in homework.summaries(page, read.settings):
+            yield {"marks": summary}
+    except Exception as error:
+        yield {"marks": summary | {"total": in_words(error, "Not marked")["sentence"]}}
 
     shown, ending = None, {"sentence": "", "fault": False}
     try:
