@@ -28,7 +28,7 @@ def start() -> None:
         helper = psutil.Popen([sys.executable, "-m", __name__], stderr=subprocess.DEVNULL)
         _helpers.append(helper)
         with suppress(psutil.Error):
-            helper.nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
+            helper.nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))  # The first is for Windows.
         helper.wait()
 
 
