@@ -20,7 +20,7 @@ from nngp_dashboard.figures.primitives import Axis, Figure, Trace
 #: bars, "x, y, error" with error bars, "x, rows.T" for curves, "x, low, high" for a band, and
 #: "x, y, z" for a map. Traces of one name take the entries of a tuple in turn. Under `BY_HAND` are
 #: statements that draw on `ax` what has no such form.
-Plot: TypeAlias = Mapping[str, str | tuple[str, ...]]
+Plot: TypeAlias = Mapping[str, str | Sequence[str]]
 BY_HAND = "by hand"
 
 _ROLES = {name: role.colour for name, role in vars(theme).items() if isinstance(role, theme.Role)}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from nngp_core import Refusal
 from nngp_dashboard.course.derivation import Step
 from nngp_dashboard.course.pages import Page
-from nngp_dashboard.live import export, marking, markup, notebook, python
+from nngp_dashboard.live import export, marking, markup, notebook, pin, python
 from nngp_dashboard.page import escape, terms
 from nngp_dashboard.page.scene import Scene
 from nngp_dashboard.page.settings import Settings
@@ -89,8 +89,12 @@ def _terms(page: Page, scene: Scene | None) -> dict[str, object]:
 
 
 def _home(page: Page, settings: Settings, scene: Scene) -> dict[str, object]:
-    about = export.about(page, settings)
-    return {"kind": "home", "about": about, "notebook": notebook.text(page, settings, scene)}
+    return {
+        "kind": "home",
+        "about": export.about(page, settings),
+        "pinned": pin.differences(page, settings),
+        "notebook": notebook.text(page, settings, scene),
+    }
 
 
 def _python(scene: Scene) -> dict[str, object]:

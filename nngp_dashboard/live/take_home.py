@@ -99,6 +99,7 @@ def _frame(view: View, pieces: Pieces) -> Pieces:
         "scene": pieces.get("scene"),
         "sentence": pieces["ending"]["sentence"],
         "link": view.link,
+        "pinned": pieces["tools"]["differences"],
     }
 
 

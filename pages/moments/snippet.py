@@ -45,7 +45,8 @@ def _gaussian(settings: Settings) -> str:
 
 def _mixture(settings: Settings) -> Snippet:
     phi = settings.activation
-    handles = (settings[KNOTS] or ()) if settings[ACTIVATION] == "own" else ()
+    edited = settings[KNOTS]
+    handles = edited if edited and settings[ACTIVATION] == "own" else ()
     (left, right), (low, high) = mixture.spans(phi, handles)
     knots = [*map(float, mixture.knots_of(phi))]
     code = f"""{_given(settings)}

@@ -106,6 +106,23 @@ def test_a_notebook_has_its_link_the_words_the_derivation_and_the_exercises(tmp_
     assert text.count("### Exercise ") == len(page.exercises)
 
 
+@pytest.mark.parametrize(
+    "link",
+    [
+        "/?points=",
+        "/regression?view=rbf&data=nile&noise=0",
+        "/networks?width=1&depth=3&activation=own",
+        "/moments?activation=step",
+        "/generalisation?activation=step&width=4",
+        "/depth?depth=500&sigma_w=4",
+        "/data?table=iris",
+    ],
+)
+def test_the_notebook_of_an_odd_picture_agrees_with_it(open_page, link):
+    view = View.of(link, PAGES)
+    open_page(view.page.url, view.parameters, ["snippet", "home"]).assert_snippet_agrees()
+
+
 def test_with_a_pin_the_python_computes_and_draws_both_pictures(open_page, capsys, monkeypatch):
     screen = open_page("kernel", {"depth": 3, "pin": "depth=2"}, unfolded=["snippet"])
     monkeypatch.setattr(plt, "show", lambda: None)

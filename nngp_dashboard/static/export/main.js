@@ -6,7 +6,7 @@ import { element, label, plain } from "../page/dom.js";
 import { StillPlot } from "./plot.js";
 
 /**
- * @typedef {{ scene: import("../page/scene.js").Scene | null, sentence: string, link: string, value?: string }} Frame
+ * @typedef {{ scene: import("../page/scene.js").Scene | null, sentence: string, link: string, pinned: string[][], value?: string }} Frame
  * @type {{ title: string, version: string, chosen: Record<string, string[]>, frames: Frame[], start: number, sweep?: string }}
  */
 const { title, version, chosen, frames, start, sweep } = JSON.parse(document.getElementById("content")?.textContent ?? "");
@@ -46,16 +46,17 @@ function words({ aside, numbers, note, credit }) {
 }
 
 /** @param {Frame} frame */
-async function show({ scene, sentence, link, value: now }) {
+async function show({ scene, sentence, link, pinned, value: now }) {
   value.textContent = now ?? "";
   stage.replaceChildren(chart, ...(scene ? words(scene) : []), holding("p", sentence, "note"));
   const settings = Object.entries(chosen).map(([name, [label, text]]) => `${label} = ${name === sweep ? now : text}`);
   const source = /^https?:\/\//.test(link) ? element("a", { href: link, target: "_blank", rel: "noopener noreferrer" }, link) : link;
-  footer.replaceChildren(holding("p", settings.join("; ")), element("p", {}, `Made by NNGP Explorer ${version} from `, source));
+  const then = pinned.length ? `. Pinned: ${pinned.map(([label, text]) => `${label} = ${text}`).join("; ")}` : "";
+  footer.replaceChildren(holding("p", `${settings.join("; ")}${then}.`), element("p", {}, `Made by NNGP Explorer ${version} from `, source));
   const shown = /** @type {const} */ (["figures", "thumbnails"]).flatMap((row) => {
     const [figures, made] = [scene?.[row] ?? [], plots[row]];
     while (made.length < figures.length) {
-      made.push(new StillPlot(rows[row], linked(`${row === "figures" ? "" : "t"}${made.length}`), dark ? "#2a313d" : "#e7eaef"));
+      made.push(new StillPlot(rows[row], linked(`${row === "figures" ? "" : "t"}${made.length}`), dark));
     }
     rows[row].dataset.count = `${figures.length}`;
     for (const [index, plot] of made.entries()) {

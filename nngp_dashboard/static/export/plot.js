@@ -3,11 +3,11 @@
 
 import { axisNames, download, quantities } from "../figures/download.js";
 import { colourKey, legend } from "../figures/legend.js";
-import { hold, needed, withinReach } from "../figures/ranges.js";
+import { hold, withinReach } from "../figures/ranges.js";
+import { CONFIG, MARGIN, hover, styledAxis } from "../figures/styling.js";
 import { element, label, plain } from "../page/dom.js";
 
 const { Plotly } = /** @type {any} */ (window);
-const MARGIN = { l: 58, r: 14, t: 10, b: 44 };
 
 export class StillPlot {
   /** Held by x and y, and zoomed by X and Y, as in axes.js. @type {Record<string, number[]>} */
@@ -16,10 +16,10 @@ export class StillPlot {
   figure;
   link = "";
 
-  /** @param {HTMLElement} row @param {Record<string, number[]>} ranges @param {string} grid */
-  constructor(row, ranges, grid) {
+  /** @param {HTMLElement} row @param {Record<string, number[]>} ranges @param {boolean} dark */
+  constructor(row, ranges, dark) {
     this.ranges = ranges;
-    this.grid = grid;
+    this.dark = dark;
     /** @param {string} text @param {() => unknown} onclick */
     const button = (text, onclick) => element("button", { type: "button", onclick }, text);
     this.formats = ["SVG", "PNG", "CSV"].map((kind) => button(kind, () => download(this, kind, this.link)));
@@ -47,23 +47,15 @@ export class StillPlot {
     this.title.replaceChildren(...label(title.text));
     for (const map of figure.data.filter((/** @type {any} */ trace) => trace.meta?.hold)) {
       if (this.ranges.z?.[0] < 0 !== map.zmin < 0) delete this.ranges.z;
-      [map.zmin, map.zmax] = this.ranges.z = hold(this.ranges.z, [map.zmin, map.zmax]);
+      [map.zmin, map.zmax] = this.hold("z", [map.zmin, map.zmax]);
     }
     this.legend.replaceChildren(...figure.data.flatMap(colourKey), ...figure.data.flatMap(legend));
   }
 
-  /** @param {"x" | "y"} side */
-  axis(side) {
-    const given = this.figure.layout[`${side}axis`];
-    const isMap = this.figure.data.some((/** @type {any} */ { type }) => type === "heatmap");
-    const lines = isMap ? { showgrid: false, zeroline: false, ticks: "" } : { gridcolor: this.grid, zerolinecolor: this.grid };
-    const axis = { ...lines, exponentformat: "power", minorloglabels: "complete", nticks: 8, ticklabelstandoff: 4, ...given, title: { standoff: 6, ...given.title } };
-    if (!(given.range || given.autorange || isMap)) {
-      const [low, high] = needed(this.figure.data, side, given.type === "log");
-      this.ranges[side] = axis.range = hold(this.ranges[side], [low, high]);
-    }
-    const range = this.ranges[side.toUpperCase()] ?? axis.range;
-    return range ? { ...axis, range: [...range], autorange: false } : axis;
+  /** @param {string} side @param {[number, number]} wanted */
+  hold(side, wanted) {
+    this.ranges[side] = hold(this.ranges[side], wanted);
+    return this.ranges[side];
   }
 
   /** @param {number[]} size */
@@ -79,23 +71,21 @@ export class StillPlot {
       font: { color, family: fontFamily, size: 14 },
       // On a touch screen a drag must scroll the page.
       dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
-      xaxis: this.axis("x"),
-      yaxis: this.axis("y"),
+      xaxis: styledAxis(this, "x"),
+      yaxis: styledAxis(this, "y"),
     };
   }
 
   async draw() {
     if (!this.frame.clientWidth) return;
     const [first, layout] = [!this.area.on, this.layout([this.frame.clientWidth, this.frame.clientHeight])];
-    const [x, y] = axisNames(this.figure);
-    const traces = this.figure.data.map((/** @type {any} */ trace) => {
-      const [isMap, name] = [trace.type === "heatmap", trace.name ?? ""];
-      const [across, up, series] = [x, y, name].map((text) => text.replaceAll("%", "&#37;"));
-      const hovertemplate = `${across}: %{x}<br>${up}: %{y}${isMap ? `<br>${series}: %{z}<extra></extra>` : `<extra>${series}</extra>`}`;
-      return { ...(!trace.hoverinfo && { hovertemplate }), ...withinReach(trace, layout.yaxis), ...(isMap && { showscale: false }) };
-    });
+    const traces = this.figure.data.map((/** @type {any} */ trace) => ({
+      ...hover(trace, axisNames(this.figure)),
+      ...withinReach(trace, layout.yaxis),
+      ...(trace.type === "heatmap" && { showscale: false }),
+    }));
     this.reset.hidden = !(this.ranges.X || this.ranges.Y);
-    await Plotly.react(this.area, traces, layout, { displayModeBar: false, doubleClick: false, showTips: false });
+    await Plotly.react(this.area, traces, layout, CONFIG);
     if (first) this.area.on("plotly_relayout", (/** @type {object} */ moved) => this.zoomed(Object.keys(moved)));
   }
 

@@ -8,22 +8,13 @@ import { axisNames, download, quantities } from "./download.js";
 import { alignTitles, fitted } from "./titles.js";
 import { listen } from "../page/gestures.js";
 import { colourKey, legend } from "./legend.js";
-import { hold, needed, withinReach } from "./ranges.js";
+import { hold, withinReach } from "./ranges.js";
+import { CONFIG, MARGIN, hover, styledAxis } from "./styling.js";
 import { equip } from "../page/toolbar.js";
 
 const plotly = load("script", { src: new URL("../../../plotly.js", import.meta.url) });
 
-const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
-const MARGIN = { l: 58, r: 14, t: 10, b: 44 };
 const TOUCH = matchMedia("(pointer: coarse)").matches;
-
-// Plotly would call the quantities x, y and z.
-function hover({ type, name = "", hoverinfo }, [x, y]) {
-  const lines = [[x, "x"], [y, "y"], ...(type === "heatmap" ? [[name, "z"]] : [])];
-  const literal = (text) => text.replaceAll("%", "&#37;");
-  const body = lines.map(([quantity, key]) => `${literal(quantity)}: %{${key}}`).join("<br>");
-  return hoverinfo ? {} : { hovertemplate: `${body}<extra>${type === "heatmap" ? "" : literal(name)}</extra>` };
-}
 
 export class Plot {
   // See axes.js. `wanted` are the ranges that the present figure would get by itself.
@@ -142,33 +133,11 @@ export class Plot {
     record(this.name, Object.fromEntries(Object.entries(this.ranges).filter(telling)), options);
   }
 
-  axis(side, grid) {
-    const given = this.figure.layout[`${side}axis`];
-    const style = { gridcolor: grid, zerolinecolor: grid, zerolinewidth: 2, exponentformat: "power" };
-    const axis = { ...style, nticks: 8, ticklabelstandoff: 4, ...given, title: { standoff: 6, ...given.title } };
-    if (given.type === "category" || given.autorange) return axis;
-    const map = this.figure.data.find(({ type }) => type === "heatmap");
-    if (map) Object.assign(axis, { showgrid: false, zeroline: false, ticks: "" });
-    const zoom = this.ranges[side.toUpperCase()];
-    if (!given.range && map && !zoom) return axis;
-    const own = given.range ?? (map ? zoom : this.hold(side, needed(this.figure.data, side, given.type === "log")));
-    const range = this.pressed?.[side] ?? zoom ?? own;
-    // Powers of ten where there are enough of them, and else 1, 2 and 5.
-    const decades = given.type === "log" && !given.tickvals ? Math.abs(range[1] - range[0]) : 0;
-    const twoPowers = Math.floor(Math.max(...range)) > Math.ceil(Math.min(...range));
-    if (decades >= 1) axis.dtick ??= decades > 1.2 && twoPowers ? Math.ceil(decades / 6) : "D2";
-    if (decades && range.every((power) => Math.abs(power) < 4) && !given.exponentformat) {
-      axis.exponentformat = "none";
-    }
-    return { minorloglabels: "complete", ...axis, range: [...range], autorange: false };
-  }
-
   layout([width, height]) {
     const { color, fontFamily } = getComputedStyle(this.box);
     // Type and margins grow with the page's own, as on a projector.
     const scale = parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
     const { meta, title, ...given } = this.figure.layout;
-    const grid = this.dark ? "#2a313d" : "#e7eaef";
     const margin = Object.fromEntries(Object.entries({ ...MARGIN, ...given.margin }).map(([side, px]) => [side, px * scale]));
     if (meta.square) {
       const [wide, high] = [width - margin.l - margin.r, height - margin.t - margin.b];
@@ -185,8 +154,8 @@ export class Plot {
       dragmode: meta.pick || TOUCH ? false : "zoom",
       ...given,
       ...{ width, height, margin, showlegend: false },
-      xaxis: fitted(this.axis("x", grid), font, width - Math.abs(margin.l - margin.r)),
-      yaxis: fitted(this.axis("y", grid), font, height - Math.abs(margin.b - margin.t)),
+      xaxis: fitted(styledAxis(this, "x"), font, width - Math.abs(margin.l - margin.r)),
+      yaxis: fitted(styledAxis(this, "y"), font, height - Math.abs(margin.b - margin.t)),
     };
   }
 

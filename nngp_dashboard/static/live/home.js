@@ -5,7 +5,7 @@ import { presentLink, save } from "../figures/files.js";
 import { element, refill } from "../page/dom.js";
 import { onScreen } from "../page/scene.js";
 
-/** @typedef {{ about: { name: string }, notebook: string }} Content */
+/** @typedef {{ about: { name: string }, pinned: string[][], notebook: string }} Content */
 
 /** @type {Content} */
 let latest;
@@ -18,7 +18,7 @@ function notebook() {
 
 /** It is made of what is on the screen, so it can show an uploaded table too. */
 async function figure() {
-  const frames = [{ scene: onScreen(), sentence: "", link: presentLink() }];
+  const frames = [{ scene: onScreen(), sentence: "", link: presentLink(), pinned: latest.pinned }];
   const [{ name }, content] = [latest.about, JSON.stringify({ ...latest.about, frames, start: 0 })];
   const blank = await fetch(new URL("../../../blank-export", import.meta.url));
   if (!blank.ok) throw new Error(blank.statusText);
