@@ -114,7 +114,7 @@ def test_on_every_page_checking_one_answer_keeps_the_rest_and_one_link_holds_the
         student.settle(following.name)
     link, total = hand_in(student, "<i>Zoë</i>"), sum(len(page.exercises) for page in PAGES)
     assert len(link) < 2000
-    follow(student, link.removeprefix(f"{student.address}/"))
+    student.open(link.removeprefix(student.address))
     marks = student.tab.locator(".nngp-marks")
     expect(marks.locator("h2")).to_have_text("Homework of <i>Zoë</i>")
     expect(marks.locator("h2")).to_be_in_viewport()
