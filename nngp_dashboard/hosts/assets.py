@@ -15,7 +15,6 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nngp_dashboard.hosts import SITE, compiling, private
-from nngp_dashboard.live import export
 
 _PLOTLY = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 # Each is served under its path in the source, so that a page's script can import ours.
@@ -90,6 +89,8 @@ def _plotly(request: Request) -> Response:
 
 
 def _blank_export(_: Request) -> Response:
+    from nngp_dashboard.live import export  # Not before the server listens: it loads the core.
+
     return Response(export.blank(), media_type="text/plain")
 
 
