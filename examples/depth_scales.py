@@ -12,7 +12,7 @@ from plotly.subplots import make_subplots
 from nngp_core import Network, stability
 
 INPUTS = [[1.0, 0.5], [0.5, 1.0]]
-COLOURS = {0.01: "#0072b2", 0.05: "#009e73", 0.3: "#d55e00"}  # By σ_b².
+COLOURS = {0.01: "#0072b2", 0.05: "#009e73", 0.3: "#d55e00"}  # By σ_β².
 
 
 def decay_length(distance):
@@ -39,7 +39,7 @@ def main(points=60, depth=600, path="depth_scales.html"):
         theory, measured = np.transpose([depth_scales(w, bias, depth) for w in weights], (1, 2, 0))
         ratios.append(measured / theory)
         for k in (0, 1):
-            style = {"x": weights, "name": f"σ_b² = {bias}", "row": 1, "col": k + 1}
+            style = {"x": weights, "name": f"σ_β² = {bias}", "row": 1, "col": k + 1}
             figure.add_scatter(
                 y=theory[k], mode="lines", line_color=colour, showlegend=k == 0, **style
             )
@@ -51,7 +51,7 @@ def main(points=60, depth=600, path="depth_scales.html"):
             edge, line={"color": colour, "dash": "dot", "width": 1}, opacity=1, row=1, col=2
         )
         print(f"sigma_b^2 = {bias}: the edge of chaos is at sigma_w^2 = {edge:.4f}")
-    figure.update_xaxes(title="σ_w²").update_yaxes(title="layers")
+    figure.update_xaxes(title="σ_ω²").update_yaxes(title="layers")
     figure.update_layout(template="simple_white", yaxis2_type="log")
     figure.write_html(path)
     return np.array(ratios)

@@ -97,7 +97,7 @@ class SocketVisitor:
                 self.screen.faults.append(f"no page {message.page_not_found.page_name}")
             case "delta", "exception":
                 self.screen.faults.append(element.exception.message)
-            case "delta", "bidi_component" if element.bidi_component.bytes:
+            case "delta", "bidi_component" if element.bidi_component.component_name == "nngp":
                 sent = json.loads(element.bidi_component.bytes)
                 if sent.get("slot") == "panel":
                     self._channel = element.bidi_component.id

@@ -18,7 +18,7 @@ from nngp_core.typing import Array
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Given last hidden units h, y ~ N(0, A) with A = σ_p² (σ_b² + σ_w² hᵀh / width) + σ_n² I."""
+    """Given last hidden units h, y ~ N(0, A) with A = σ_p² (σ_β² + σ_ω² hᵀh / width) + σ_n² I."""
 
     network: Network
     width: int

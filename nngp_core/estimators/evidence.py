@@ -98,7 +98,7 @@ class Evidence:
         return trial.log_evidence + self.space.log_prior(trial.point)
 
     def network_values(self, depth: int, point: Array) -> tuple[int, float, float]:
-        """Return the depth, σ_w and σ_b. One that is not tuned is as given, which may be 0."""
+        """Return the depth, σ_ω and σ_β. One that is not tuned is as given, which may be 0."""
         sigma_w, sigma_b = (
             math.exp(point[entry]) if self.space.free[entry] else given
             for entry, given in zip((SIGMA_W, SIGMA_B), self.family.given[1:], strict=True)

@@ -50,7 +50,7 @@ class Family:
 
     @property
     def is_plain_network(self) -> bool:
-        """Whether it is a `Network`, to which depth, σ_w and σ_b apply."""
+        """Whether it is a `Network`, to which depth, σ_ω and σ_β apply."""
         return isinstance(self.network, Network)
 
     @property
@@ -62,7 +62,7 @@ class Family:
 
     @property
     def given(self) -> tuple[int, float, float]:
-        """The network's own depth, σ_w and σ_b; zeros if it has none."""
+        """The network's own depth, σ_ω and σ_β; zeros if it has none."""
         depth, sigma_w, sigma_b = (
             getattr(self.network, name, 0) for name in ("depth", "sigma_w", "sigma_b")
         )

@@ -1,6 +1,6 @@
 """What is tuned, laid out as one vector, and the prior over it.
 
-A *point* holds the log ratio of noise to signal, the target's bend, log σ_w, log σ_b, the log of
+A *point* holds the log ratio of noise to signal, the target's bend, log σ_ω, log σ_β, the log of
 a scale common to all features, the log of each group's scale beside that, and each feature's bend.
 """
 
@@ -134,7 +134,7 @@ def space(
         varies = np.bincount(groups, np.ptp(x, axis=0)) > 0
     else:
         bent, groups, varies = [], np.zeros_like(groups), np.array([False])
-        scaled &= not family.is_plain_network  # σ_w does much the same
+        scaled &= not family.is_plain_network  # σ_ω does much the same
     # Rows lie about √features apart, which a network's first layer allows for.
     log_scale = start = 0.0
     if scaled and isinstance(family.base, RBF):

@@ -47,7 +47,7 @@ _LEAST_BEND, _CLEAR_BEND = 0.5, 3.0
 _OPTIMISM = 3.0
 # Neighbours' squared differences must fall this far below the noise's, about five standard errors.
 _TOO_ALIKE = 0.85
-# σ_w, σ_b and the features' scale: nearly linear, near the critical line, and strongly non-linear.
+# σ_ω, σ_β and the features' scale: nearly linear, near the critical line, and strongly non-linear.
 _STARTS = np.log([(0.5, 1.0, 0.3), (1.4, 0.3, 1.0), (4.0, 2.0, 3.0)])
 # "All noise" is nearly always a local optimum, so each start looks at the whole range first.
 _LOG_RATIOS = np.log([1e-7, 1e-5, 1e-3, 3e-2, 1.0])

@@ -1,6 +1,6 @@
 """How far from Gaussian the output of a finite network is.
 
-Given the last hidden layer h, the output is exactly N(0, Q) with Q = σ_b² + σ_w² mean(h²). A
+Given the last hidden layer h, the output is exactly N(0, Q) with Q = σ_β² + σ_ω² mean(h²). A
 mixture of such Gaussians has excess kurtosis 3 var(Q) / E[Q]².
 """
 
@@ -36,7 +36,7 @@ def predicted_kurtosis(network: BaseNetwork, x: ArrayLike, width: int) -> Array:
     At depth 1 it is exact at every width. Deeper, it holds once it is well below 1. With q = E[Q]
     and z ~ N(0, q), each layer adds a spread of its own and passes on what it was given:
 
-        var(Q′) = σ_w⁴ var(φ(z)²) / width + (dq′/dq)² var(Q)
+        var(Q′) = σ_ω⁴ var(φ(z)²) / width + (dq′/dq)² var(Q)
 
     >>> predicted_kurtosis(Network(sigma_b=0.0), [1.0], width=100).round(6)
     array([0.15])
@@ -53,7 +53,7 @@ def predicted_kurtosis(network: BaseNetwork, x: ArrayLike, width: int) -> Array:
         recursion.apply(hidden)
         log_rms = recursion.log_sd
         recursion.apply(dense)
-        # In units of q², of which the weights give σ_w² E[φ²] / q.
+        # In units of q², of which the weights give σ_ω² E[φ²] / q.
         weighted = (network.sigma_w * np.exp(log_rms - recursion.log_sd)) ** 2
         spread = weighted**2 * (added + passed**2 * spread)
     return 3 * spread / width

@@ -1,5 +1,7 @@
 """Hold a layer's rule at infinite width against real networks that contain it."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np

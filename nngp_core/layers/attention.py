@@ -26,7 +26,7 @@ class Attention(WeightedLayer):
     The weights are A = softmax(sharpness · Q Qᵀ / width) by rows. Dividing by the width, and not
     by its root as transformers usually do, makes A = softmax(sharpness · K(x, x)) in the limit:
 
-        K′ = σ_b² + σ_w² A K A′ᵀ        Θ′ = σ_b² + σ_w² A Θ A′ᵀ + 2 (K′ − σ_b²)
+        K′ = σ_β² + σ_ω² A K A′ᵀ        Θ′ = σ_β² + σ_ω² A Θ A′ᵀ + 2 (K′ − σ_β²)
 
     The usual scaling leaves A random, and its limit has no closed form. The number of heads does
     not change this limit, and finite networks have one. An image's pixels count as its tokens.

@@ -28,7 +28,7 @@ class Conv(WeightedLayer):
 
     With the mean over the filter's taps k, in which the padding counts as 0,
 
-        K′(p, q) = σ_b² + σ_w² mean K(p + k, q + k)        Θ′ = K′ + σ_w² mean Θ(p + k, q + k)
+        K′(p, q) = σ_β² + σ_ω² mean K(p + k, q + k)        Θ′ = K′ + σ_ω² mean Θ(p + k, q + k)
 
     "same" pads with zeros and "circular" wraps round, so that a side of L gives ⌈L / stride⌉
     outputs; an odd padding has its larger half at the end. "valid" does not pad, and a number

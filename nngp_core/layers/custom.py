@@ -1,5 +1,7 @@
 """A layer of one's own, written in plain NumPy."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from typing import ClassVar
 

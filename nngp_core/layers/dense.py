@@ -63,16 +63,16 @@ class Term(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Dense(WeightedLayer):
-    """z = σ_w h W / √fan-in + σ_b b, for standard normal W and b. At infinite width,
+    """z = σ_ω h W / √fan-in + σ_β b, for standard normal W and b. At infinite width,
 
-        K′ = σ_b² + σ_w² K        Θ′ = bias_rate + weight_rate · K + σ_w² Θ
+        K′ = σ_β² + σ_ω² K        Θ′ = bias_rate + weight_rate · K + σ_ω² Θ
 
     On a sequence or an image it mixes the channels, with the same weights at every position.
 
     Args:
-        weight_rate: how fast the weights learn. None is σ_w², the NTK parametrisation; the fan-in
+        weight_rate: how fast the weights learn. None is σ_ω², the NTK parametrisation; the fan-in
             gives the standard one, which is PyTorch's; 0 freezes them.
-        bias_rate: the same for the biases. None is σ_b², and 1 is the standard parametrisation.
+        bias_rate: the same for the biases. None is σ_β², and 1 is the standard parametrisation.
     """
 
     sigma_w: float = 1.0

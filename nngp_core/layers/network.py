@@ -77,8 +77,8 @@ class Network(_Recipe):
     In every layer the weights are N(0, sigma_w² / fan-in) and the biases N(0, sigma_b²). Inputs
     have shape (n,) or (n, d). With (u, v) ~ N(0, K), `kernel` and `ntk` take `depth` steps of
 
-        K⁰ = σ_b² + σ_w² x·x′/d        K′ = σ_b² + σ_w² E[φ(u)φ(v)]
-        Θ⁰ = K⁰                        Θ′ = K′ + σ_w² E[φ′(u)φ′(v)] Θ
+        K⁰ = σ_β² + σ_ω² x·x′/d        K′ = σ_β² + σ_ω² E[φ(u)φ(v)]
+        Θ⁰ = K⁰                        Θ′ = K′ + σ_ω² E[φ′(u)φ′(v)] Θ
 
     >>> Network(depth=1, activation="relu", sigma_w=1.0, sigma_b=0.5).kernel([1, 1.5]).round(4)
     array([[0.875 , 1.1253],

@@ -50,5 +50,5 @@ def check(x: Array, y: Array, weights: Array, noise: Array, jitter: Array, loose
         "scale x, or use a kernel whose values neither vanish nor all agree"
     )
     if noise.any() and not loose:
-        raise Refusal(message)
+        raise Refusal(f"{message}; a solver with loose=True accepts it")
     warnings.warn(message, JitterWarning, stacklevel=4)

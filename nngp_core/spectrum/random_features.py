@@ -85,7 +85,7 @@ def random_feature_curve(
         test error = n · (Σ (1 − L + κ L′) v² + σ_n²) / (ridge / κ − κ Σ L′) − σ_n²
 
     This is the result of Simon, Karkada, Ghosh and Belkin (2023), and `learning_curve`'s as k → ∞.
-    The output's bias adds σ_b² to the constant's s λ. The theory treats harmonics as independent
+    The output's bias adds σ_β² to the constant's s λ. The theory treats harmonics as independent
     Gaussians. Test errors are mostly within 15% of experiment; close to the peak, or in few
     dimensions with a tiny ridge, they can be half the truth.
 

@@ -1,6 +1,6 @@
 """The edge between order and chaos.
 
-Each variance q is the fixed point of exactly one weight scale, σ_w² = (q − σ_b²) / E[φ²]. So the
+Each variance q is the fixed point of exactly one weight scale, σ_ω² = (q − σ_β²) / E[φ²]. So the
 search runs along q, and never has to solve for a fixed point.
 """
 
@@ -26,10 +26,10 @@ _NOISE = 1e-9
 
 
 def critical_sigma_w(activation: catalogue.ActivationLike, sigma_b: float = 0.0) -> float:
-    """Return the σ_w at which the ordered phase ends with χ₁ = 1 at a stable fixed point.
+    """Return the σ_ω at which the ordered phase ends with χ₁ = 1 at a stable fixed point.
 
     For ReLU and its kin that fixed point has receded to infinity unless sigma_b = 0. Where there is
-    no such σ_w, as for GELU with small biases, a ValueError says why.
+    no such σ_ω, as for GELU with small biases, a ValueError says why.
 
     >>> round(critical_sigma_w("relu") ** 2, 6), round(critical_sigma_w("tanh", 1.0) ** 2, 6)
     (2.0, 3.443211)
@@ -53,7 +53,7 @@ def critical_sigma_w(activation: catalogue.ActivationLike, sigma_b: float = 0.0)
 
 
 def _candidates(phi: Activation, bias: float) -> Iterator[tuple[float, bool]]:
-    """Yield each σ_w² with χ₁ = 1 at a fixed point, by rising q, and whether it attracts."""
+    """Yield each σ_ω² with χ₁ = 1 at a fixed point, by rising q, and whether it attracts."""
     if bias < SMALLEST and phi(0.0) == 0 and (slope := _slope_at(phi, SMALLEST)) > SMALLEST:
         yield 1 / slope, _attracts(phi, 1 / slope, 0.0, end=-1)
 
@@ -84,7 +84,7 @@ def _candidates(phi: Activation, bias: float) -> Iterator[tuple[float, bool]]:
 
 def _excess(variance: Array, bias: float, powers: Array, slope_powers: Array) -> Array:
     """Return χ₁ − 1 for the networks that have these variances as fixed points."""
-    tiny = powers < 1e-280  # Deep inside a stretch where φ is 0; no finite σ_w gets here.
+    tiny = powers < 1e-280  # Deep inside a stretch where φ is 0; no finite σ_ω gets here.
     chi = (variance - bias) * slope_powers / np.where(tiny, 1.0, powers)
     return np.where(tiny, np.where(variance > bias * (1 + _NOISE), 0.0, -1.0), chi - 1)
 

@@ -42,7 +42,7 @@ class FixedPoint:
     variance: float
     #: c*, the correlation of two distinct inputs; None where that depends on the inputs.
     correlation: float | None
-    #: χ₁ = σ_w² E[φ′²] at q*: what a layer multiplies a small squared distance, or gradient, by.
+    #: χ₁ = σ_ω² E[φ′²] at q*: what a layer multiplies a small squared distance, or gradient, by.
     chi_1: float
     #: ξ_q: in this many layers the variance comes e times nearer to q*, or grows e times.
     variance_depth: float

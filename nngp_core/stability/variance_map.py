@@ -1,4 +1,4 @@
-"""Where the map q ↦ σ_b² + σ_w² E[φ(√q z)²] takes a variance, after infinitely many layers.
+"""Where the map q ↦ σ_β² + σ_ω² E[φ(√q z)²] takes a variance, after infinitely many layers.
 
 Iterating would take for ever near a critical point, and a root finder alone may land on a fixed
 point that the layers never reach. So the search walks along a grid of variances, the way the map
@@ -25,7 +25,7 @@ from nngp_core.typing import Array
 #: Variances beyond 10 to the ± this power stand for infinity and zero.
 DECADES = 40
 SMALLEST, LARGEST = 10.0**-DECADES, 10.0**DECADES
-#: A relative change per layer that is no more than rounding, as with σ_w = √2 for ReLU.
+#: A relative change per layer that is no more than rounding, as with σ_ω = √2 for ReLU.
 ROUNDING = 1e-12
 # When to stop refining a root in log q.
 _TOLERANCES = {"xatol": 1e-13, "fatol": 1e-15}
@@ -77,7 +77,7 @@ def grid(phi: Activation, decade: int) -> tuple[Array, Array]:
 
 
 def limit(phi: Activation, weight: Array, bias: Array, start: Array) -> Array:
-    """Return where each variance in `start` ends, 0 and inf included, for these σ_w² and σ_b²."""
+    """Return where each variance in `start` ends, 0 and inf included, for these σ_ω² and σ_β²."""
 
     def growth(log_variance: Array, weight: Array, bias: Array) -> Array:
         variance = np.exp(log_variance)
@@ -97,7 +97,7 @@ def limit(phi: Activation, weight: Array, bias: Array, start: Array) -> Array:
 
 
 def chi(phi: Activation, weight: Array, variance: Array) -> Array:
-    """Return χ₁ = σ_w² E[φ′²] at these variances, or its limit where they are 0 or inf."""
+    """Return χ₁ = σ_ω² E[φ′²] at these variances, or its limit where they are 0 or inf."""
     distinct, index = np.unique(np.clip(variance, SMALLEST, LARGEST), return_inverse=True)
     slopes = slope_power(phi, distinct)
     if distinct[-1] == LARGEST and slopes[-1] > 2 * slope_power(phi, distinct[-1:] / 1e8)[0]:

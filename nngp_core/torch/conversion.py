@@ -1,5 +1,7 @@
 """`from_torch`: its arguments, its steps, and what a module's output must be."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 
 import numpy as np
@@ -30,8 +32,8 @@ def from_torch(
     """Return the infinite-width twin of a module as it is initialised, in the mode that it is in.
 
     Its `kernel` is the covariance of one output over initialisations, and its `ntk` is
-    Σ ∂f(x)/∂θ ∂f(x′)/∂θ over the parameters θ that require a gradient. Each layer keeps the σ_w,
-    the σ_b and the rates that it has at its own fan-in, so the module is within O(1 / width) of
+    Σ ∂f(x)/∂θ ∂f(x′)/∂θ over the parameters θ that require a gradient. Each layer keeps the σ_ω,
+    the σ_β and the rates that it has at its own fan-in, so the module is within O(1 / width) of
     its twin on average. What has no twin is refused, by name and with a cure.
 
     Args:

@@ -151,7 +151,7 @@ def _scaled(gain: float, ins: float, outs: float) -> Callable[[int, int], float]
 
 
 def _root(sample: Sample) -> float:
-    """Return σ_w or σ_b over the standard deviation."""
+    """Return σ_ω or σ_β over the standard deviation."""
     return 1.0 if sample.is_bias else math.sqrt(sample.fan_in)
 
 

@@ -1,7 +1,7 @@
 """Training by gradient descent: infinitely wide networks, lazy or rich, and real ones.
 
 Both use the NTK parametrisation: every parameter starts as a standard normal, and a layer computes
-σ_w W h / √fan-in + σ_b b. So a parameter whose σ is 0 is never trained. `train_adam` and
+σ_ω W h / √fan-in + σ_β b. So a parameter whose σ is 0 is never trained. `train_adam` and
 `adam_sweep` are the exceptions: they train a network as a practitioner would.
 """
 

@@ -24,7 +24,7 @@ _VALUES_PER_GROUP = 2**16
 class FiniteKernels:
     """Two (networks, n, n) arrays, which tend to a network's `kernel` and `ntk` with width."""
 
-    #: σ_b² + σ_w² h·h′ / width, for the last hidden layer h: the covariance of the output given h.
+    #: σ_β² + σ_ω² h·h′ / width, for the last hidden layer h: the covariance of the output given h.
     #: If the network does not end in a `Dense`, the mean of f f′ over its last layer's units.
     kernel: Array
     #: Σ ∂f(x)/∂θ ∂f(x′)/∂θ over all the parameters θ, each times its rate, by backpropagation.

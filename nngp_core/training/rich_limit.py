@@ -48,7 +48,7 @@ class MeanField:
     #: (times,): ½ mean (f(x) − y)².
     loss: Array
     #: The particles, each a unit that adds a φ(w·x + β) to the output: w is (times, particles, d),
-    #: and β and a are (times, particles). At time 0, a has the standard deviation σ_w.
+    #: and β and a are (times, particles). At time 0, a has the standard deviation σ_ω.
     weights: Array
     biases: Array
     output_weights: Array
@@ -58,7 +58,7 @@ class MeanField:
 
     @cached_property
     def kernel(self) -> Array:
-        """σ_b² + σ_w² E[φ(h) φ(h′)] at `x_new`: (times, m, m). At time 0 it is the NNGP's."""
+        """σ_β² + σ_ω² E[φ(h) φ(h′)] at `x_new`: (times, m, m). At time 0 it is the NNGP's."""
         (times, count), m = self.biases.shape, len(self._x_new)
         what = f"the kernel of {m:,} inputs at {times:,} times"
         memory.require(8 * (times + 1) * m * m, what, "ask for fewer of either")

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from nngp_core import Refusal
 from nngp_dashboard.figures.primitives import Figure
 from nngp_dashboard.images.sets import digits
 from nngp_dashboard.page.gestures import picking
-from nngp_dashboard.page.scene import Scene
+from nngp_dashboard.page.scene import Picture, Scene
 from nngp_dashboard.page.settings import NOISE, SEED, SIGMA_B, SIGMA_W, WIDTH, Settings
 from pages.depth import accuracy_map, layers, phases
 from pages.depth import figures as draw
@@ -25,14 +26,20 @@ def scenes(settings: Settings) -> Iterator[Scene]:
         verdict = verdict[:2]  # The phase and χ₁.
     # First, so that it stays under the hand that drags on it if the layers are refused.
     yield Scene([diagram, *draw.places_beside(settings.view)], verdict, height=350)
-    if settings.view == "layers":
-        figures, readings = layers.by_layer(network, settings[WIDTH], settings[SEED])
-    elif settings.view == "gradients":
-        figures, readings = layers.gradients(network, settings[WIDTH], settings[SEED])
-    else:
-        figures, readings = layers.flattening(network)
+    try:
+        figures, readings = _beside(settings)
+    except Refusal:
+        yield Scene([diagram], verdict, height=350)  # Without the empty axes.
+        raise
     snippet = layers_snippet(settings)
     yield Scene([diagram, *figures], verdict + readings, height=350, snippet=snippet)
+
+
+def _beside(settings: Settings) -> Picture:
+    if settings.view == "flattening":
+        return layers.flattening(settings.network)
+    follow = layers.gradients if settings.view == "gradients" else layers.by_layer
+    return follow(settings.network, settings[WIDTH], settings[SEED])
 
 
 def _digits(settings: Settings, plane: draw.Plane) -> Iterator[Scene]:

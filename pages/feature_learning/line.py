@@ -58,7 +58,7 @@ class Task:
 
 
 class Units(NamedTuple):
-    """Hidden units a φ(w x + β), along the last axis. At the start a has the size σ_w."""
+    """Hidden units a φ(w x + β), along the last axis. At the start a has the size σ_ω."""
 
     w: Array
     beta: Array

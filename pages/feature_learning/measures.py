@@ -14,7 +14,7 @@ def share_at_data(w: Array, beta: Array, a: Array, x: Array) -> Array:
 
 
 def own_kernel(net: Network, w: Array, beta: Array, x: Array) -> Array:
-    """Return σ_b² + σ_w² times the mean over the units of φ(h) φ(h′)."""
+    """Return σ_β² + σ_ω² times the mean over the units of φ(h) φ(h′)."""
     hidden = net.activation(x[:, None] * w[..., None, :] + beta[..., None, :])
     return np.asarray(net.sigma_b**2 + net.sigma_w**2 * hidden @ hidden.mT / w.shape[-1])
 

@@ -5,7 +5,7 @@ import pytest
 
 from nngp_core.layers.infinite.reverse_mode import diagonal_gradient, partials
 
-#: Factors on every σ_w and on every σ_b.
+#: Factors on every σ_ω and on every σ_β.
 every_scale = pytest.mark.parametrize(("weights", "biases"), [(1, 1), (1, 0), (0, 1), (0, 0)])
 
 

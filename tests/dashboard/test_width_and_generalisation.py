@@ -7,8 +7,7 @@ import pytest
 
 from nngp_core import progress
 from nngp_core.solvers import JitterWarning
-from nngp_dashboard.live import address
-from nngp_dashboard.live.session import Session
+from nngp_dashboard.live import address, head
 from pages import finite_width, generalisation, moments, regression
 from pages.generalisation import learning, spectrum
 
@@ -28,9 +27,9 @@ def numbers(package, link):
 
 
 def test_observations_edited_on_one_page_are_those_of_the_other():
-    session = Session()
-    session.follow(regression.PAGE, {"points": "0:1,1:0", "signal": "2", "length_scale": "1"})
-    assert session.link(finite_width.PAGE) == {"points": "0:1,1:0", "signal": "2"}
+    here, there = (head._keeping(package.PAGE) for package in (regression, finite_width))
+    in_common = {name for name in here if here[name] == there.get(name)}
+    assert in_common & {"points", "signal", "length_scale"} == {"points", "signal"}
 
 
 @pytest.mark.filterwarnings("error::nngp_core.bayes.DisagreementWarning")

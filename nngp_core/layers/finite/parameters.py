@@ -1,6 +1,6 @@
 """The random affine map, of which every layer with weights is made.
 
-Every parameter starts as a standard normal, and the map is σ_w h W / √fan-in + σ_b b: the NTK
+Every parameter starts as a standard normal, and the map is σ_ω h W / √fan-in + σ_β b: the NTK
 parametrisation. Networks come in groups, along the first axis of every array.
 """
 
@@ -34,7 +34,7 @@ class Slot(NamedTuple):
     taps: int | None
     fan_in: int
     fan_out: int
-    #: σ_w / √fan-in, and σ_b.
+    #: σ_ω / √fan-in, and σ_β.
     weight_sd: float
     bias_sd: float
     #: What a step of gradient descent multiplies the gradient in W and in b by. Unless the layer

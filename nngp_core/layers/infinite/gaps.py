@@ -157,7 +157,7 @@ class Adjoints(NamedTuple):
     tangent: Array
     #: In log s of the pair's first point.
     log_sd: Array
-    #: In log σ_w and log σ_b of all the later layers, as they act on the first point.
+    #: In log σ_ω and log σ_β of all the later layers, as they act on the first point.
     log_sigma_w: Array
     log_sigma_b: Array
 

@@ -1,6 +1,6 @@
 """The one recursion: it takes the points through the layers, and notes the steps for the pairs.
 
-The textbook form, K′ = σ_b² + σ_w² E[φ(u)φ(v)], overflows at depth and loses the digits of
+The textbook form, K′ = σ_β² + σ_ω² E[φ(u)φ(v)], overflows at depth and loses the digits of
 correlations near 1. So a point carries the logarithm of its standard deviation s, and a pair its
 gap, 1 − correlation. The points go first, once; each tile of pairs then replays the steps.
 

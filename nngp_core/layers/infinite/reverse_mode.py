@@ -6,7 +6,7 @@ in every feature,
 
     ∂k(x, x′)/∂x = along_x2 · x′ + along_x · x
 
-and with it the derivatives in a factor on every σ_w, and in one on every σ_b.
+and with it the derivatives in a factor on every σ_ω, and in one on every σ_β.
 """
 
 import math
@@ -48,13 +48,13 @@ class Partials:
     value: Array
     along_x2: Array
     along_x: Array
-    #: ∂k/∂log σ_w and ∂k/∂log σ_b as they act through x, (2, n, m), and through x2, (2, m, n).
+    #: ∂k/∂log σ_ω and ∂k/∂log σ_β as they act through x, (2, n, m), and through x2, (2, m, n).
     sigmas_through_x: Array
     sigmas_through_x2: Array
 
     @property
     def log_sigmas(self) -> Array:
-        """∂k/∂log σ_w and ∂k/∂log σ_b, of shape (2, n, m)."""
+        """∂k/∂log σ_ω and ∂k/∂log σ_β, of shape (2, n, m)."""
         return self.sigmas_through_x + self.sigmas_through_x2.swapaxes(1, 2)
 
     def input_gradient(self, cotangent: Array) -> Array:
@@ -159,7 +159,7 @@ class _Sweep:
         return result
 
     def fill(self, gaps: Gaps, result: Array) -> None:
-        """Fill in k, `along_x2`, `along_x`, and the first point's ∂k/∂log σ_w and ∂k/∂log σ_b."""
+        """Fill in k, `along_x2`, `along_x`, and the first point's ∂k/∂log σ_ω and ∂k/∂log σ_β."""
         band, first_gap = gaps.whole(), gaps.gap.copy()
         value, along_x2, along_x, of_w, of_b = result
         result[3:] = 0.0

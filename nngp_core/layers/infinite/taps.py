@@ -59,7 +59,7 @@ def mean_over_taps(
 ) -> None:
     """Sum over the taps that read the positions `sources`, and divide by the filter's `size`.
 
-    With `weights`, (σ_w, σ_b), apply the rule of a dense layer too, in the same pass.
+    With `weights`, (σ_ω, σ_β), apply the rule of a dense layer too, in the same pass.
     """
     mean, log_sd = _mean(recursion.numbering, recursion.by_position(), sources, size, weights)
 

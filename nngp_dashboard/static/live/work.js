@@ -1,6 +1,7 @@
 // @ts-check
 // What a visitor sees of kept.js and of homework.py: work that is set aside, the way to clear it all, and a link's marks.
 
+import { scroller } from "../hosts/private.js";
 import { element, label, plain, refill } from "../page/dom.js";
 import * as address from "./address.js";
 import * as channel from "./channel.js";
@@ -51,6 +52,8 @@ export function marks(slot, summary) {
   /** @param {Row} page */
   const row = ({ title, link, marks }) =>
     element("div", {}, element("a", { href: address.split().base + link }, title), element("ol", {}, ...marks.map(cell)));
+  // Wherever the page was left, a link that is handed in opens on its marks.
+  if (summary && !slot.firstChild) requestAnimationFrame(() => scroller()?.scrollTo(0, 0));
   refill(slot, summary, () =>
     summary
       ? [

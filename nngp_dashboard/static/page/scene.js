@@ -102,7 +102,7 @@ const holding = (tag, text) => element(tag, {}, ...label(text));
 function readings(line, title) {
   const item = (/** @type {Reading} */ { label: name, text, pinned }) =>
     element("div", {}, holding("dt", name), holding("dd", text), ...(pinned ? [holding("dt", "pinned"), holding("dd", pinned)] : []));
-  const of = title ? [element("div", { className: "of" }, ...label(title))] : [];
+  const of = title ? [element("div", { className: "of" }, holding("dt", title), element("dd"))] : [];
   return element("dl", {}, ...of, ...line.map(item));
 }
 
