@@ -17,8 +17,6 @@ Message: TypeAlias = dict[str, Any]
 _PATIENCE, _BLINK, _REDRAW = 0.005, 0.3, 0.15
 # Streamlit learns that a visitor has left only when it is called, so a bar at rest is sent too.
 _REPEAT = 1.0
-# Seconds for which the last scene waits for the folds.
-_FOLDS = 0.03
 
 
 def deliver(
@@ -58,8 +56,9 @@ class _Outbox:
         """Take the next pieces, in place of any of their names that were not sent."""
         self.check()
         self._held |= pieces
-        if "ending" in pieces:  # The folds are quick, and a message of their own costs a frame.
-            self._scene_due = time.monotonic() + _FOLDS
+        # The picture does not wait for open folds. Shut ones are not worth a frame of their own.
+        if "ending" in pieces and self._run.unfolded:
+            self.flush()
 
     def flush(self) -> None:
         """Send what is held."""

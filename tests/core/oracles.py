@@ -1,5 +1,7 @@
 """Slow, plain routes to the right answers. They use an activation's value and slope, no more."""
 
+from functools import cache
+
 import numpy as np
 
 from nngp_core import ACTIVATIONS, PiecewiseLinear, SmoothActivation, activation
@@ -42,6 +44,7 @@ def moments(phi, mu, sigma):
     return mean, w @ (a - mean) ** 2, w @ ((a - mean) * sigma * x)
 
 
+@cache
 def pair(phi, sd, sd2, c):
     """E[φ(u)φ(v)] and E[φ′(u)φ′(v)] by quadrature in two dimensions."""
     sd, sd2 = max(sd, sd2), min(sd, sd2)  # The outer rule resolves the sharper factor.
