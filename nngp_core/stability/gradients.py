@@ -112,6 +112,7 @@ def backpropagate_finite(
     memory.require(8 * size * threads.workers(), what, "lower width")
     entropy = _checks.generator(rng).integers(2**63, size=2).tolist()
 
+    @np.errstate(over="ignore", invalid="ignore", divide="ignore")
     def measure(index: int) -> Array:
         stream = np.random.default_rng([*entropy, index])
         noise = Noise(np.random.default_rng([*entropy, index, 1]), 1)
@@ -132,11 +133,7 @@ def backpropagate_finite(
             sensitivity = ways_back[place](sensitivity / unit, [])
         return np.array(log_sizes[::-1])
 
-    def guarded(index: int) -> Array:
-        with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
-            return measure(index)
-
     try:
-        return Backpropagation(np.array(threads.run(guarded, range(networks))))
+        return Backpropagation(np.array(threads.run(measure, range(networks))))
     except FloatingPointError:
         raise OutOfRangeError("the networks overflow float64; lower depth or sigma_w") from None
