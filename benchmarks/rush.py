@@ -11,8 +11,9 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from benchmarks.classroom import digest, server_seconds
+from benchmarks.classroom import server_seconds
 from benchmarks.measure import print_table
+from benchmarks.students import digest
 from scripts.driver import servers
 from scripts.socket_visitor import seat, visiting
 

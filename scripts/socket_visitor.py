@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -31,6 +31,8 @@ class Screen:
     faults: list[str] = field(default_factory=list)
     #: Whether Streamlit has run for it.
     redrawn: bool = False
+    #: Whether the last scene has come, and whether the folds have too.
+    ended: bool = False
     finished: bool = False
 
 
@@ -119,7 +121,7 @@ class SocketVisitor:
         if bar := message.get("progress"):
             screen.progress = bar["label"]
         if ending := pieces.get("ending"):
-            screen.sentence = ending["sentence"]
+            screen.sentence, screen.ended = ending["sentence"], True
             screen.faults += [screen.sentence] if ending["fault"] else []
         if folds := pieces.get("folds"):
             screen.unfolded = {fold["name"]: fold["content"] for fold in folds if fold["content"]}
@@ -133,11 +135,12 @@ class SocketVisitor:
         self._streamlit.send(self._message.SerializeToString())
 
 
-def seat(address: str) -> str:
-    """Return the cookie that keeps a new browser with one of several processes, if there is one."""
-    with build_opener(ProxyHandler({})).open(f"{address}/_stcore/health") as answer:
-        cookies = (cookie.partition(";")[0] for cookie in answer.headers.get_all("Set-Cookie", []))
-    return "; ".join(cookie for cookie in cookies if cookie.startswith("nngp_process"))
+def seat(address: str, cookie: str = "") -> str:
+    """Return the cookie that keeps a browser with one of several processes, if there is one."""
+    request = Request(f"{address}/_stcore/health", headers={"Cookie": cookie})
+    with build_opener(ProxyHandler({})).open(request) as answer:
+        cookies = (line.partition(";")[0] for line in answer.headers.get_all("Set-Cookie", []))
+    return "; ".join(one for one in cookies if one.startswith("nngp_process"))
 
 
 @contextmanager

@@ -139,7 +139,7 @@ class PiecewiseLinear(Activation):
 
 def _flat(z: Array) -> Array:
     """Return the one kind of array that the loops are compiled for."""
-    return np.require(z, requirements=["C", "W"]).ravel()
+    return (z if z.flags.carray else np.array(z, order="C")).ravel()
 
 
 @compiled

@@ -56,7 +56,10 @@ class Effort:
     @property
     def runs_at_once(self) -> int:
         """How many runs make one task. The number of cores has no say, or the draws would vary."""
-        return max(1, min(self.runs // 4, _VALUES_AT_ONCE // (self.particles * self._values)))
+        each = self.particles * self._values
+        if self.runs * each <= _VALUES_AT_ONCE // 8:  # So small a job is mostly calls.
+            return self.runs
+        return max(1, min(self.runs // 4, _VALUES_AT_ONCE // each))
 
     @property
     def pilot_particles(self) -> int:

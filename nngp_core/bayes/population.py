@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy.special import logsumexp
 
 from nngp_core import progress
 from nngp_core.bayes.model import Model, log_likelihood
@@ -32,7 +31,7 @@ class Population:
     def advance(self, beta: float) -> None:
         """Weigh the particles for a higher β, and resample systematically within each run."""
         log_weights = (beta - self.beta) * log_likelihood(self.factor).reshape(self.runs, -1)
-        total, particles = logsumexp(log_weights, axis=1), log_weights.shape[1]
+        total, particles = np.logaddexp.reduce(log_weights, axis=1), log_weights.shape[1]
         self.beta = beta
         self.log_evidence += total - math.log(particles)
         edges = np.cumsum(np.exp(log_weights - total[:, None]), axis=1)

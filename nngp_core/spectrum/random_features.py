@@ -27,7 +27,7 @@ from nngp_core.typing import Array, Seed
 _TEST_POINTS = 400
 # Beside the kernel's variance, a smaller ridge is lost in the rounding of the kernel matrix.
 _LEAST_RIDGE = 1e-11
-_BISECTIONS = 34
+_BISECTIONS = 44
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,21 +117,24 @@ def _predict(problem: _Problem, spectrum: Harmonics, power: Array) -> tuple[Arra
         result: Array = (values @ counts)[..., None]
         return result
 
-    def shrinkage(kappa: Array) -> Array:
-        """Return s, for which the units' share of Σ L is k (1 − s)."""
-        return _root(
-            lambda s: total(s * eigenvalues / (s * eigenvalues + bias + kappa)) - k * (1 - s),
-            1 / (1 + variance / (k * kappa)),
-            np.ones(1),
-        )
+    def unknowns(t: Array) -> tuple[Array, Array]:
+        """Return s λ and κ, if the units' share of Σ L is k (1 − s) = min(k, n) − t.
 
-    def shortfall(kappa: Array) -> Array:
-        held = shrinkage(kappa) * eigenvalues + bias
-        result: Array = n - total(held / (held + kappa)) - ridge / kappa
+        The examples that are left go to the ridge and the bias: ridge / κ + σ_β² / (s λ₀ + σ_β²
+        + κ) = spare, which is a quadratic in κ. In this t, neither s nor `spare` loses digits.
+        """
+        shrunk, excess = (t + np.maximum(k - n, 0)) / k * eigenvalues, np.maximum(n - k, 0)
+        spare, held = t + excess, shrunk[..., :1] + bias[0]
+        linear = spare * shrunk[..., :1] + (t + (excess - 1)) * bias[0] - ridge
+        far = np.abs(linear) + np.hypot(linear, 2 * np.sqrt(spare * ridge * held))
+        return shrunk, np.where(linear > 0, 2 * ridge * held / far, far / (2 * spare))
+
+    def surplus(t: Array) -> Array:
+        shrunk, kappa = unknowns(t)
+        result: Array = total(shrunk / (shrunk + bias + kappa)) - (np.minimum(k, n) - t)
         return result
 
-    kappa = _root(shortfall, ridge / n + 0 * k, (ridge + variance) / n)
-    shrunk = shrinkage(kappa) * eigenvalues
+    shrunk, kappa = unknowns(_root(surplus, ridge / (ridge + n * variance), np.minimum(k, n)))
     whole = shrunk + bias + kappa
     # The two parts of 1 − κ s′/s, and all that follows, are sums of positive terms: at the peak a
     # difference would lose every digit.
@@ -148,7 +151,7 @@ def _predict(problem: _Problem, spectrum: Harmonics, power: Array) -> tuple[Arra
 
 def _root(rising: Callable[[Array], Array], low: Array, high: Array) -> Array:
     """Return where a function passes 0, for a whole array of positive brackets at once."""
-    # SciPy's solver for arrays takes longer over one iteration than this takes over thirty.
+    # SciPy's solver for arrays takes longer over one iteration than this takes over forty.
     for _ in range(_BISECTIONS):
         middle = np.sqrt(low) * np.sqrt(high)
         above = rising(middle) > 0
@@ -199,25 +202,27 @@ def _trial(
     y = problem.amplitudes @ zonal(len(problem.amplitudes), d, x[:, 0] / math.sqrt(d))
     y[_TEST_POINTS:] += math.sqrt(problem.noise) * noises.standard_normal(max(problem.sizes))
     drawn = units.standard_normal((widest, d + 1))
-    h = hidden.sigma_w / math.sqrt(d) * x @ drawn[:, 1:].T + hidden.sigma_b * drawn[:, 0]
+    h = hidden.sigma_w / math.sqrt(d) * x @ drawn[:, 1:].T
+    h += hidden.sigma_b * drawn[:, 0]
     values = activation._value(_finite(h))
     found = np.empty((len(problem.widths), len(problem.sizes), 4))
     for row, width in enumerate(progress.steps(problem.widths)):
-        features = np.empty((len(x), 0))
-        if width < math.inf:
-            features = output.sigma_w / math.sqrt(width) * values[:, : int(width)]
-            features = np.pad(features, [(0, 0), (0, int(output.sigma_b > 0))])
-            features[:, int(width) :] = output.sigma_b
-        # Every data set that has fewer examples than there are features takes a corner of this.
-        tall = [n for n in problem.sizes if width == math.inf or n <= features.shape[1]]
-        rows = slice(_TEST_POINTS + max(tall, default=0))
+        hidden_units = values[:, : int(min(width, widest))]
+        weight_sd, biases = output.sigma_w / math.sqrt(width), int(output.sigma_b > 0)
+        # Every data set that has no more examples than there are weights takes a corner of this.
+        tall = [n for n in problem.sizes if n <= width + biases]
+        seen = hidden_units[: _TEST_POINTS + max(tall, default=0)]
         if width == math.inf:
             kernel = network.kernel(x, x[_TEST_POINTS:])
         else:
-            kernel = features[rows] @ features[rows][_TEST_POINTS:].T
+            kernel = weight_sd**2 * (seen @ seen[_TEST_POINTS:].T) + output.sigma_b**2
         for column, n in enumerate(problem.sizes):
             end = _TEST_POINTS + n
-            design = kernel[:end, :n] if n in tall else features[:end]
+            if n in tall:
+                design = kernel[:end, :n]
+            else:
+                constant = np.full((end, biases), output.sigma_b)
+                design = np.hstack([weight_sd * hidden_units[:end], constant])
             found[row, column] = _fit(_finite(design), y[:end], problem.ridge, dual=n in tall)
     return found
 
@@ -235,7 +240,7 @@ def _fit(design: Array, y: Array, ridge: float, *, dual: bool) -> tuple[float, .
     along = (targets if dual else targets @ seen) @ modes / (values + ridge) * (values > 0)
     squares = (design @ (modes @ along) - y) ** 2
     weights = along**2 @ values if dual else along @ along
-    smallest = min(values[values > 0], default=0.0)
+    smallest = values[np.argmax(values > 0)]
     return squares[:_TEST_POINTS].mean(), squares[_TEST_POINTS:].mean(), weights, smallest
 
 

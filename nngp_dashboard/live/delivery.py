@@ -30,9 +30,11 @@ def deliver(
             outbox.flush()
         with turns.taken(outbox.wait), progress.watch(outbox.advance):
             outbox.check()
+            refining = False
             for pieces in played:
                 outbox.hold(pieces)
-                turns.delivered()
+                refining |= "early_folds" in pieces  # They follow the first experiment.
+                turns.delivered(refining=refining)
         outbox.flush()
 
 
@@ -56,6 +58,8 @@ class _Outbox:
         """Take the next pieces, in place of any of their names that were not sent."""
         self.check()
         self._held |= pieces
+        if "ending" in pieces:  # All the folds are about to come.
+            self._held.pop("early_folds", None)
         # The picture does not wait for open folds. Shut ones are not worth a frame of their own.
         if "ending" in pieces and self._run.unfolded:
             self.flush()
@@ -80,7 +84,7 @@ class _Outbox:
     def wait(self, reason: str) -> None:
         """Hear that the next scene will take a while, and show the last."""
         self.check()
-        if "scene" in self._held or self._held.get("marks"):
+        if "scene" in self._held or self._held.get("marks") or self._held.get("early_folds"):
             self.flush()
         self._show_bar(reason)
 

@@ -33,12 +33,16 @@ def tables(page: Page, scene: Scene | None) -> Iterator[Fold]:
         yield Fold(f"table-{name}", title, partial(dict, points, kind="points"))
 
 
-def others(page: Page, settings: Settings, scene: Scene | None) -> Iterator[Fold]:
-    """Yield the exercises, the derivation, the terms, the Python, and the files to take home."""
+def of_settings(page: Page, settings: Settings) -> Iterator[Fold]:
+    """Yield the exercises and the derivation, which need no picture."""
     answered = any(settings[exercise.control] for exercise in page.exercises)
     exercises, derivation = (partial(fill, page, settings) for fill in (_exercises, _derivation))
     yield Fold("exercises", "Exercises: predict, then check", exercises, open=answered)
     yield Fold("derivation", "The derivation, with your numbers", derivation)
+
+
+def of_scene(page: Page, settings: Settings, scene: Scene | None) -> Iterator[Fold]:
+    """Yield the terms, the Python, and the files to take home."""
     yield Fold("terms", "Words and symbols on this page", partial(_terms, page, scene))
     code, home = "The same in Python", "Take it home: a notebook, or a figure that needs no server"
     if scene is None:

@@ -36,7 +36,8 @@ def play(
 
     First come the controls and words; then the `marks` of homework; then each `scene`; then the
     `ending`, with a sentence if the scenes were cut short; last the `tables` and `folds`, of which
-    those `unfolded` have content.
+    those `unfolded` have content. Refining an experiment can take long, so the second scene is
+    followed by the `tables` and the `early_folds`: those that need no picture.
     """
     read = address.read(page, link)
     yield head.pieces(page, read)
@@ -61,16 +62,6 @@ def play(
     except Exception as error:
         yield {"marks": summary | {"total": in_words(error, "Not marked")["sentence"]}}
 
-    shown, ending = None, {"sentence": "", "fault": False}
-    try:
-        settings = form(read.settings) if form else read.settings
-        for scene in pin.scenes(page, settings) if settings else ():
-            yield {"scene": _piece(page, scene)}
-            shown = scene
-    except Exception as error:
-        ending = in_words(error, "Nothing more to draw here" if shown else "Nothing to draw here")
-    yield {"ending": ending}
-
     def piece(fold: folds.Fold) -> Pieces:
         shut = {"name": fold.name, "title": fold.title, "content": None}
         try:
@@ -78,10 +69,26 @@ def play(
         except Exception as error:
             return shut | {"content": {"kind": "sentence"} | in_words(error, "Nothing to show")}
 
+    def tables() -> Pieces:
+        return {"tables": [*map(piece, folds.tables(page, shown))]}
+
+    shown, early, ending = None, list[Pieces](), {"sentence": "", "fault": False}
+    try:
+        settings = form(read.settings) if form else read.settings
+        for count, scene in enumerate(pin.scenes(page, settings) if settings else (), 1):
+            yield {"scene": _piece(page, scene)}
+            shown = scene
+            if count == 2:
+                early = [*map(piece, folds.of_settings(page, read.settings))]
+                yield tables() | {"early_folds": early}
+    except Exception as error:
+        ending = in_words(error, "Nothing more to draw here" if shown else "Nothing to draw here")
+    yield {"ending": ending}
+
+    early = early or [*map(piece, folds.of_settings(page, read.settings))]
+    others = {"folds": [*early, *map(piece, folds.of_scene(page, read.settings, shown))]}
     # The table in which a refused edit was made stays as it is, so that the edit can be mended.
-    tables = {"tables": [*map(piece, folds.tables(page, shown))]}
-    others = {"folds": [*map(piece, folds.others(page, read.settings, shown))]}
-    yield others if ending["sentence"] and not shown else tables | others
+    yield others if ending["sentence"] and not shown else tables() | others
 
 
 def _piece(page: Page, scene: Scene) -> Pieces:

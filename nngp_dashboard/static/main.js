@@ -5,7 +5,7 @@ import * as moves from "./hosts/moves.js";
 import "./hosts/waiting.js";
 import * as address from "./live/address.js";
 import * as channel from "./live/channel.js";
-import { folds } from "./live/folds.js";
+import { earlyFolds, folds } from "./live/folds.js";
 import { inOrder } from "./live/inbox.js";
 import { prose, setTypesetter } from "./live/markup.js";
 import "./live/navigation.js";
@@ -59,6 +59,7 @@ async function show(message) {
   if (scene.take(message)) fresh.scene = true;
   Object.assign(pieces, fresh);
   for (const [name, draw] of Object.entries(DRAW)) if (name in fresh) draw(slots[name], fresh[name]);
+  if (fresh.early_folds) earlyFolds(slots.folds, fresh.early_folds);
   if (fresh.heading) fit();
   channel.heard(message);
 }

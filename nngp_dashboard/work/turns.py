@@ -1,4 +1,4 @@
-"""The order in which visitors' pictures are computed: first pictures, then the cheapest.
+"""The order in which visitors' pictures are computed: first pictures, first experiments, the rest.
 
 Python runs one thread at a time, so pictures that were computed together would all be as late as
 the last. Here they stand in lines. Each line is served in order of arrival, and pauses while an
@@ -15,9 +15,11 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from time import monotonic
 
-#: Seconds of work that a picture gets in each line. Line 0 is for the first picture of a run.
-ALLOWANCES = (0.12, 0.2, 0.8, 3.0, 30.0)
-# So that no line starves, a long pause earns a while in which only line 0 goes first.
+#: Seconds of work that a picture gets in each line.
+ALLOWANCES = (0.04, 0.15, 0.3, 0.8, 3.0, 30.0)
+# A run's first picture starts in line 0, its first experiment here, and each better one here.
+_EXPERIMENT, _REFINEMENT = 2, 3
+# So that no line starves, a long pause earns a while in which only first pictures go first.
 _LONGEST_PAUSE, _OWED = 1.0, 0.1
 # Work that is expected to take longer than this is announced.
 _NOTICEABLE = 0.05
@@ -38,6 +40,8 @@ class _Run:
     waiting: Callable[[str], None]
     limited: bool = True
     line: int = 0
+    #: The line in which its present picture starts.
+    start: int = 0
     #: When its allowance ends. The clock stops while it stands still.
     ends: float = math.inf
     owed_until: float = 0.0
@@ -63,9 +67,10 @@ def taken(waiting: Callable[[str], None]) -> Iterator[None]:
         _leave(run)
 
 
-def delivered() -> None:
-    """Note that a picture is complete. Any further work is for the next, and starts in line 1."""
-    _current.get().has_delivered = True
+def delivered(*, refining: bool = False) -> None:
+    """Note that a picture is complete. Further work is for an experiment, or is `refining` one."""
+    run = _current.get()
+    run.has_delivered, run.start = True, _REFINEMENT if refining else _EXPERIMENT
 
 
 def expect(seconds: float, *, limited: bool = True) -> None:
@@ -75,7 +80,7 @@ def expect(seconds: float, *, limited: bool = True) -> None:
     run.limited &= limited
     if seconds > _NOTICEABLE:
         run.waiting("")
-    now_in = 1 if run.has_delivered else run.line
+    now_in = run.start if run.has_delivered else run.line
     last = len(_lines) - 1
     line = next((line for line in range(now_in, last) if seconds <= ALLOWANCES[line]), last)
     if run.has_delivered or line != run.line:
@@ -86,7 +91,7 @@ def give_way() -> None:
     """Stand still while anybody should go first. Call it wherever work can pause."""
     run = _current.get()
     if run.has_delivered:
-        _join(run, 1)
+        _join(run, run.start)
     elif (left := run.ends - monotonic()) > 0 or not (run.limited or _has_next(run)):
         if any(_lines[: run.line]):
             _stand(run, left)
@@ -105,7 +110,7 @@ def wait_for(event: threading.Event, reason: str) -> None:
     run.waiting(reason)
     while not event.wait(_GLANCE):
         run.waiting(reason)
-    _join(run, 1 if run.has_delivered or run.line else 0)
+    _join(run, run.start)
 
 
 def _has_next(run: _Run) -> bool:
@@ -143,7 +148,7 @@ def _stand(run: _Run, seconds_left: float) -> None:
                 paused = now
             elif now - paused > _LONGEST_PAUSE:
                 run.owed_until = now + _OWED
-            earlier = _lines[: min(run.line, 1) if now < run.owed_until else run.line]
+            earlier = _lines[: min(run.line, _EXPERIMENT) if now < run.owed_until else run.line]
             before = ahead + [other for line in earlier for other in _in_time(line)]
         if not before:
             run.ends = monotonic() + seconds_left

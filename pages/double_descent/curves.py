@@ -19,12 +19,13 @@ from nngp_dashboard.work import heavy
 from nngp_dashboard.work.cache import cached
 from pages.double_descent.lesson import DIMENSIONS, EXAMPLES, NOISE, RIDGE, TARGET, TARGETS, WIDTH
 
-#: A rough experiment, and the whole one.
-TRIALS = (6, 48)
+#: At the `sparse` markers; then at all, roughly and in the end.
+TRIALS = (4, 8, 48)
 WIDEST, MOST_EXAMPLES = WIDTH.stops[-1], EXAMPLES.stops[-1]
 # Lines and markers crowd about the peak, at these multiples of its place.
 _DRAWN = (0.8, 0.85, 0.9, 0.93, 0.96, 0.98, 1, 1.02, 1.04, 1.07, 1.1, 1.15, 1.2)
 _MEASURED = (0.01, 0.03, 0.1, 0.2, 0.35, 0.55, 0.8, 1, 1.25, 1.8, 3, 6, 20, 60, 200)
+_SPARSE = (0.1, 0.35, 0.55, 1, 3)
 
 
 @dataclass(frozen=True)
@@ -58,15 +59,15 @@ class Task:
         """The same at infinite width."""
         return replace(self, widths=(math.inf,))
 
-    def by_width(self) -> tuple[Self, Self]:
-        """Return the task at the widths of a line, and at those of the markers."""
-        drawn, measured = _about(self.sizes[0] - self.biases, 1, WIDEST)
-        return replace(self, widths=drawn), replace(self, widths=measured)
+    def by_width(self) -> list[Self]:
+        """Return the task at the widths of a line, of the markers, and of a sparse few of them."""
+        places = _about(self.sizes[0] - self.biases, 1, WIDEST)
+        return [replace(self, widths=widths) for widths in places]
 
-    def by_examples(self) -> tuple[Self, Self]:
+    def by_examples(self) -> list[Self]:
         """Return the same along the number of examples."""
-        drawn, measured = _about(int(self.widths[0]) + self.biases, 1, MOST_EXAMPLES)
-        return replace(self, sizes=drawn), replace(self, sizes=measured)
+        places = _about(int(self.widths[0]) + self.biases, 1, MOST_EXAMPLES)
+        return [replace(self, sizes=sizes) for sizes in places]
 
     def arguments(
         self,
@@ -87,12 +88,13 @@ def estimate(curve: FeatureCurve, quantity: str) -> tuple[Array, Array]:
     return value, error
 
 
-def _about(peak: int, low: int, high: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+def _about(peak: int, low: int, high: int) -> list[tuple[int, ...]]:
     def whole(values: list[float]) -> tuple[int, ...]:
         return tuple(sorted({min(max(round(value), low), high) for value in values}))
 
     drawn = [*np.geomspace(low, high, 56), *(peak * multiple for multiple in _DRAWN)]
-    return whole(drawn), whole([peak * multiple for multiple in _MEASURED])
+    marked = ([peak * multiple for multiple in multiples] for multiples in (_MEASURED, _SPARSE))
+    return [*map(whole, (drawn, *marked))]
 
 
 @cached(128)

@@ -18,15 +18,17 @@ from pages.double_descent.snippet import snippet
 def scenes(settings: Settings) -> Iterator[Scene]:
     """Yield the theory, then with a few real networks, and then with many."""
     task, view, seed = Task.of(settings), settings.view, settings[SEED]
-    sweep = Sweep(task, *(task.by_examples() if view == "examples" else task.by_width()))
+    drawn, marked, sparse = task.by_examples() if view == "examples" else task.by_width()
+    sweep, (fewest, *more) = Sweep(task, drawn, marked), curves.TRIALS
 
     def picture(sweep: Sweep, here: SampledFeatureCurve | None) -> Scene:
         readings, code = _readings(view, task, here), snippet(settings, sweep)
         return Scene(_figures(view, sweep), readings, note=_no_peak(sweep), snippet=code)
 
     yield picture(sweep, None)
-    for trials in curves.TRIALS:
-        real = measured(sweep.marked, trials, seed)
+    yield picture(Sweep(task, drawn, sparse, measured(sparse, fewest, seed)), None)
+    for trials in more:
+        real = measured(marked, trials, seed)
         yield picture(replace(sweep, real=real), measured(task, trials, seed))
 
 

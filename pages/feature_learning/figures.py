@@ -57,6 +57,16 @@ class Moment:
         """The time, for a title."""
         return f"t = {self.time:,g}"
 
+    @property
+    def reached(self) -> float:
+        """The time at which the real networks are, which is earlier if their steps ran out."""
+        return self.time if self.real is None else float(self.real.reached[self.row])
+
+    @property
+    def lag(self) -> str:
+        """That time, for the end of a label, if it is earlier."""
+        return f", at t = {self.reached:.3g}" if self.reached < self.time else ""
+
     def real_units(self, row: int) -> Units:
         """Return the real networks' units at the time of this row."""
         assert self.real is not None
@@ -65,7 +75,7 @@ class Moment:
 
 def functions(now: Moment) -> Figure:
     """Picture both limits, under any real networks and the data."""
-    task, name = now.task, f"real, width {now.width:,}"
+    task, name = now.task, f"real, width {now.width:,}{now.lag}"
     real = (
         [curves(GRID, now.real.outputs[now.row], EXPERIMENT, name, opacity=0.9)] if now.real else []
     )
@@ -147,7 +157,7 @@ def kink_shares(now: Moment) -> Figure:
     if now.real:
         each = zip(*now.real_units(now.row), strict=True)
         mean = sample_mean([_shares(Units(*units)) for units in each])
-        name = f"real, width {now.width:,}"
+        name = f"real, width {now.width:,}{now.lag}"
         traces.append(points(x, mean.value, EXPERIMENT, name, size=8, error=mean.standard_error))
     return figure(
         *traces,
@@ -183,7 +193,7 @@ def kernels(now: Moment) -> list[Figure]:
     real = awaiting(picture(np.zeros_like(before), f"Real, width {now.width:,}"))
     if now.real:
         w, beta, _ = now.real_units(now.row)
-        real = picture(own_kernel(net, w[0], beta[0], GRID), f"Real, width {now.width:,}")
+        real = picture(own_kernel(net, w[0], beta[0], GRID), f"Real, width {now.width:,}{now.lag}")
     return [
         picture(before, "Correlation at the start: NNGP"),
         picture(learnt, f"Mean field, {now.when}"),

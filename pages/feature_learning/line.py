@@ -19,9 +19,11 @@ GRID = np.linspace(-3, 3, 61)
 #: Numbers are read off at this place of the grid, which is x = −2.
 READ_AT = 10
 #: A sketch of the limit, and the one that stays.
-PARTICLES = (512, 4096)
+PARTICLES = (128, 4096)
 NETWORKS = 4
-RELATIVE_STEP, TOLERANCE, MOST_STEPS = 0.06, 1e-7, 4000
+RELATIVE_STEP, TOLERANCE = 0.06, 1e-7
+#: Real networks are first shown after so many steps, and never take more than so many.
+FIRST_STEPS, MOST_STEPS = 300, 4000
 
 
 def network(settings: Settings) -> Network:
@@ -77,7 +79,7 @@ class Real(NamedTuple):
 @cached(16)
 def limit(task: Task, particles: int) -> MeanField:
     """Return the mean-field limit on `GRID`."""
-    with heavy.job("Moving the particles", particles * len(task.points) * 4e-5):
+    with heavy.job("Moving the particles", 0.05 + particles * len(task.points) * 3e-5):
         problem = task.network, task.x, task.y, GRID, task.times
         return mean_field(*problem, task.richness, particles=particles)
 
@@ -101,11 +103,14 @@ def real(task: Task, width: int, seed: int, steps: int) -> Real:
     trainer = Trainer(
         *problem, relative_step=RELATIVE_STEP, tolerance=TOLERANCE, richness=task.richness
     )
-    rows = []
-    with heavy.job("Training real networks", 0.3 + 1e-4 * width * len(task.points)):
+    rows, taken = [], -1
+    seconds = min(steps, 1000) * (1e-4 + 1e-7 * width * len(task.points))
+    with heavy.job("Training real networks", seconds):
         for reached in trainer.through(task.times, steps):
-            (w, beta), (a, _) = trainer.parameters()
-            units = w[:, 0], beta, math.sqrt(width) * a[..., 0]
-            rows.append((reached, trainer.loss, trainer.outputs(GRID), *units))
+            if trainer.steps > taken:
+                (w, beta), (a, _) = trainer.parameters()
+                units = w[:, 0], beta, math.sqrt(width) * a[..., 0]
+                state, taken = (trainer.loss, trainer.outputs(GRID), *units), trainer.steps
+            rows.append((reached, *state))
     times, loss, outputs, *columns = map(np.array, zip(*rows, strict=True))
     return Real(times, loss, outputs, Units(*columns))

@@ -22,18 +22,21 @@ def scenes(settings: Settings) -> Iterator[Scene]:
         yield from (payoff if settings.view == "payoff" else transfer).scenes(settings)
         return
 
-    def scene(now: Moment) -> Scene:
+    def scene(now: Moment, note: str = "") -> Scene:
         (first, *others), readings = _PICTURES[settings.view](now)
         shown = [playing(first, TIME, "Train"), *others]
         code = snippet(settings, task, now.row)
-        return Scene(shown, readings, height=340, note=_stopped(now), snippet=code)
+        return Scene(shown, readings, height=340, note=note, snippet=code)
 
     task, (rough, fine) = Task.of(settings), line.PARTICLES
     now = Moment(task, task.times.index(settings[TIME]), settings[WIDTH], line.limit(task, rough))
     yield scene(now)
-    now = replace(now, real=line.real(task, now.width, settings[SEED], line.MOST_STEPS))
+    now = replace(now, real=line.real(task, now.width, settings[SEED], line.FIRST_STEPS))
     yield scene(now)
-    yield scene(replace(now, limit=line.limit(task, fine)))
+    if now.real and now.real.reached[-1] < task.times[-1]:
+        now = replace(now, real=line.real(task, now.width, settings[SEED], line.MOST_STEPS))
+        yield scene(now, _stopped(now))
+    yield scene(replace(now, limit=line.limit(task, fine)), _stopped(now))
 
 
 def _function(now: Moment) -> Picture:
@@ -41,7 +44,7 @@ def _function(now: Moment) -> Picture:
     where = f"at x = {GRID[READ_AT]:g}: mean field".replace("-", "−")
     readings = [_reading(where, limit.outputs[at], limit.standard_error[at])]
     if now.real:
-        readings.append(_measured(now.real.outputs[now.row, :, READ_AT]))
+        readings.append(_measured(now, now.real.outputs[now.row, :, READ_AT]))
     readings.append(Reading("NTK", line.lazy(now.task)[0][at], scale=1))
     return [
         editing(figures.functions(now), POINTS, now.task.points),
@@ -57,7 +60,7 @@ def _units(now: Moment) -> Picture:
         Reading("mean field", limit),
     ]
     if now.real:
-        readings.append(_measured(share_at_data(*now.real_units(now.row), x)))
+        readings.append(_measured(now, share_at_data(*now.real_units(now.row), x)))
     return [figures.particles(now), figures.kink_shares(now)], readings
 
 
@@ -68,13 +71,13 @@ def _kernel(now: Moment) -> Picture:
     readings = [Reading(label, float(change(*limit)))]
     if now.real:
         real = (own_kernel(net, *now.real_units(row)[:2], GRID) for row in rows)
-        readings.append(_measured(change(*real)))
+        readings.append(_measured(now, change(*real)))
     return figures.kernels(now), readings
 
 
-def _measured(each: Array) -> Reading:
-    mean = sample_mean(each)
-    return _reading(f"{len(each)} real networks", float(mean.value), float(mean.standard_error))
+def _measured(now: Moment, each: Array) -> Reading:
+    mean, label = sample_mean(each), f"{len(each)} real networks{now.lag}"
+    return _reading(label, float(mean.value), float(mean.standard_error))
 
 
 def _reading(label: str, value: float, error: float) -> Reading:
@@ -83,10 +86,10 @@ def _reading(label: str, value: float, error: float) -> Reading:
 
 
 def _stopped(now: Moment) -> str:
-    if now.real is None or (reached := now.real.reached[now.row]) == now.time:
+    if now.reached == now.time:
         return ""
     return (
-        f"The real networks are shown at t = {reached:.3g}, "
+        f"The real networks are shown at t = {now.reached:.3g}, "
         f"which is as far as {line.MOST_STEPS:,} stable steps take them."
     )
 

@@ -40,8 +40,7 @@ def posteriors(process: Fit, real: Real | None) -> Figure:
     """Picture both means and bands."""
     traces = belief(process.x, process.mean, process.sd, THEORY, "infinite width")
     if real:
-        name = f"width {real.width}"
-        traces += belief(process.x, real.mean, real.sd, EXPERIMENT, name)
+        traces += belief(process.x, real.mean, real.sd, EXPERIMENT, real.evidence.label)
     x, y = process.axes
     return figure(*traces, observed(*process.points.T), title="Mean ± 2 sd", x=x, y=y, grow=1.5)
 

@@ -20,6 +20,8 @@ from nngp_dashboard.work.cache import cached
 from pages.finite_width.lesson import NOISE
 
 RUNS = 16
+#: For a first look: a tenth of the work, with errors three or four times as large.
+ROUGH = {"runs": 12, "particles": 4, "sweeps": 2}
 LONGEST_SECONDS = 15.0
 TOO_HARD = (
     "A real network of width {width} would take too long to sample here. Lower the width, the "
@@ -88,10 +90,11 @@ class Real:
 
 
 @cached(128)
-def sampled(problem: Problem, width: int, grid: Array) -> Real | None:
+def sampled(problem: Problem, width: int, grid: Array, rough: bool = False) -> Real | None:
     """Return the posterior at this width, or None if it is too hard to sample."""
     n, depth = len(problem.points), problem.network.depth
-    with heavy.job(f"Sampling width {width}", (0.3 + width / 400) * depth**2 * (1 + n**2 / 400)):
+    seconds = (0.15 + width / 400) * depth**2 * (1 + n**2 / 400) / (8 if rough else 1)
+    with heavy.job(f"Sampling width {width}", seconds):
         try:
             with progress.part(0.0, 0.8):
                 posterior = finite_posterior(
@@ -101,33 +104,42 @@ def sampled(problem: Problem, width: int, grid: Array) -> Real | None:
                     width,
                     problem.seed,
                     signal_variance=problem.signal**2,
-                    runs=problem.runs,
-                    max_seconds=LONGEST_SECONDS,
+                    max_seconds=LONGEST_SECONDS / (8 if rough else 1),
                     loose=True,
+                    **(ROUGH if rough else {"runs": problem.runs}),
                 )
         except Refusal:
             return None
         with progress.part(0.8, 1.0):
-            return _on_grid(problem, posterior, width, problem.data.x.to_model(grid))
+            return _on_grid(problem, posterior, width, problem.data.x.to_model(grid), rough)
 
 
-def _on_grid(problem: Problem, posterior: FinitePosterior, width: int, x: Array) -> Real:
+def first_look(problem: Problem, width: int, grid: Array) -> Real | None:
+    """Return a rough posterior, unless its runs disagree, so that its errors are too small."""
+    real = sampled(problem, width, grid, rough=True)
+    return real if real and real.runs_agree else None
+
+
+def _on_grid(
+    problem: Problem, posterior: FinitePosterior, width: int, x: Array, rough: bool
+) -> Real:
     def kinks(networks: int) -> Array:
         weights, biases = posterior.sample_parameters(networks, problem.seed)[0]
         with np.errstate(divide="ignore", invalid="ignore"):  # Without a weight there is none.
             return problem.data.x.from_model(-biases / weights[:, 0])
 
     at, scale = posterior.predict(x), problem.data.y
+    name = f"width {width}{', rough' if rough else ''}"
     return Real(
         width=width,
         mean=scale.from_model(at.mean),
         sd=scale.unit * np.sqrt(at.variance),
         mean_error=scale.unit * at.mean_error,
-        evidence=Reading(f"width {width}", posterior.log_evidence, posterior.log_evidence_error),
+        evidence=Reading(name, posterior.log_evidence, posterior.log_evidence_error),
         runs_agree=posterior.runs_agree,
         samples=scale.from_model(posterior.sample(x, _CURVES, problem.seed)),
         sample_kinks=kinks(_CURVES),
-        kinks=kinks(min(_UNITS_COUNTED // width, 512)),
+        kinks=kinks(min(_UNITS_COUNTED // width, 64 if rough else 512)),
     )
 
 

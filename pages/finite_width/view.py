@@ -12,7 +12,7 @@ from nngp_dashboard.scenes.data_sets import POINTS
 from pages.finite_width import figures as draw
 from pages.finite_width import snippet, tagi
 from pages.finite_width.lesson import UPDATES, WIDTH
-from pages.finite_width.sampling import Problem, Real, distance, remark, sampled
+from pages.finite_width.sampling import Problem, Real, distance, first_look, remark, sampled
 
 WIDTHS = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512)
 
@@ -35,6 +35,8 @@ def _posterior(settings: Settings, problem: Problem) -> Iterator[Scene]:
         return Scene(figures, _readings(problem, real), note=note, snippet=code)
 
     yield picture(None)
+    if rough := first_look(problem, settings[WIDTH], problem.process.x):
+        yield picture(rough)
     real = sampled(problem, settings[WIDTH], problem.process.x)
     yield picture(real, remark(real, settings[WIDTH]))
 
@@ -53,6 +55,10 @@ def _width(settings: Settings, problem: Problem) -> Iterator[Scene]:
         )
 
     yield picture(note := "")
+    if rough := first_look(problem, chosen, process.x):
+        reals[chosen] = rough
+        yield picture(note)
+        reals.clear()
     too_wide = math.inf
     for width in dict.fromkeys((chosen, *WIDTHS)):
         if width < too_wide:

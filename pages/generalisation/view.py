@@ -28,9 +28,8 @@ def _spectrum(settings: Settings) -> Iterator[Scene]:
 
     yield picture(None)
     width = settings[WIDTH]
-    yield picture(
-        spectrum.measured(network, width, spectrum.networks(network, width), settings[SEED])
-    )
+    for count in dict.fromkeys((spectrum.FEWEST, spectrum.networks(network, width))):
+        yield picture(spectrum.measured(network, width, count, settings[SEED]))
 
 
 def _learning(settings: Settings) -> Iterator[Scene]:

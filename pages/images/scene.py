@@ -30,6 +30,8 @@ WIDTHS = (4, 8, 16, 32, 64, 128, 256)
 SIZES = (10, 30, 100, 300, 1000)
 _DEPTHS = (1, 2, 5, 10, 20)
 _GALLERY_SIDE = 4
+# The first look is at a network no wider than this, which has been trained briefly.
+_FIRST_WIDTH, _BRIEFLY = 64, f"trained for {trials.FIRST_STEPS} steps"
 _FITTED = replace(GUIDE, symbol="circle")
 _KERNELS = {
     "dense": APPROXIMATION,
@@ -47,17 +49,17 @@ def widths(
     x, ends = counts_axis("width D", ladder), (ladder[0] / 1.2, widest * 1.2)
     value, error = limit.accuracy()
     loss = float(limit.squared_errors.mean())
-    name, rival = f"NNGP, {_layers(network)}", f"trained, {_layers(_trainable(network))}"
-    runs: list[trials.Training] = []
-    for width in [None, *ladder]:
-        if width:
-            runs.append(trials.training(_trainable(network), images, size, width, seed))
-        done, tests = ladder[: len(runs)], [run.test for run in runs]
+    name = f"NNGP, {_layers(network)}"
+
+    def picture(runs: dict[int, trials.Training], how: str = "trained") -> Picture:
+        done, tests = [*runs], [run.test for run in runs.values()]
+        fitted = [run.train.accuracy()[0] for run in runs.values()]
+        rival = f"{how}, {_layers(_trainable(network))}"
         accuracy = figure(
             unlisted(band(ends, [value - error] * 2, [value + error] * 2, THEORY, "NNGP ± 1 se")),
             line(ends, [value] * 2, THEORY, name),
             _accuracies(done, tests, EXPERIMENT, rival),
-            points(done, [run.train.accuracy()[0] for run in runs], _FITTED, "on its training set"),
+            points(done, fitted, _FITTED, "on its training set"),
             title=f"Test accuracy on {images.name}",
             x=x,
             y=_percent_axis([limit, *tests], at_most=40),
@@ -71,8 +73,18 @@ def widths(
             y=axis("mean squared test error", (0, 1.1 * max(0.07, loss, *losses))),
         )
         readings = [_accuracy("NNGP", limit)]
-        readings += [_accuracy(f"trained at width {width}", test) for test in tests[-1:]]
-        yield [accuracy, errors], readings + _setting(size, limit, jitter)
+        readings += [_accuracy(f"{how} at width {width}", runs[width].test) for width in done[-1:]]
+        return [accuracy, errors], readings + _setting(size, limit, jitter)
+
+    def trained(width: int, steps: int) -> trials.Training:
+        return trials.training(_trainable(network), images, size, width, seed, steps)
+
+    yield picture(runs := {})
+    first = min(widest, _FIRST_WIDTH)
+    yield picture({first: trained(first, trials.FIRST_STEPS)}, _BRIEFLY)
+    for width in ladder:
+        runs[width] = trained(width, trials.STEPS)
+        yield picture(runs)
 
 
 def growth(
@@ -86,6 +98,11 @@ def growth(
     title, theory = f"More examples from {images.name}", _accuracies(sizes, by_size, THEORY, name)
     alone = figure(theory, title=title, x=x, y=_percent_axis(by_size, at_most=50))
     yield [alone], [_accuracy("NNGP", limit)]
+    narrow = min(width, _FIRST_WIDTH)
+    first = trials.training(_trainable(network), images, size, narrow, seed, trials.FIRST_STEPS)
+    rough = _accuracies([size], [first.test], EXPERIMENT, f"{_BRIEFLY}, width {narrow}")
+    y = _percent_axis([*by_size, first.test], at_most=50)
+    yield [figure(theory, rough, title=title, x=x, y=y)], [_accuracy("NNGP", limit)]
     by_depth = [trials.process(replace(network, depth=d), images, size).answers for d in layers]
     best = int(np.argmax([answers.right.sum() for answers in by_depth]))
     readings = [
@@ -96,7 +113,8 @@ def growth(
     tests: list[Answers] = []
     for n in [None, *sizes]:
         if n:
-            tests.append(trials.training(_trainable(network), images, n, width, seed).test)
+            run = trials.training(_trainable(network), images, n, width, seed, trials.STEPS)
+            tests.append(run.test)
         y = _percent_axis([*by_size, *by_depth, *tests], at_most=50)
         larger = figure(
             theory,

@@ -18,6 +18,8 @@ from pages.images.answers import Answers
 # For one pair of inputs in one layer, with ReLU. It varies a hundredfold with the
 # activation and its scale, and the queue corrects for that.
 _SECONDS_A_PAIR = 2e-8
+#: Of Adam: for a first look, and the library's own number.
+FIRST_STEPS, STEPS = 36, 600
 
 # The jitter is among the readings.
 warnings.filterwarnings("ignore", category=JitterWarning, module=__name__)
@@ -59,12 +61,15 @@ def variances(network: Network, images: ImageSet, size: int) -> Array:
 
 
 @cached(48)
-def training(network: Network, images: ImageSet, size: int, width: int, seed: int) -> Training:
+def training(
+    network: Network, images: ImageSet, size: int, width: int, seed: int, steps: int
+) -> Training:
     """Train a real network on the same images, and test it."""
     weights = width * (images.train.images[0].size + (network.depth - 1) * width)
-    with heavy.job(f"Training a network of width {width} on {size:,} images", 0.2 + 2e-5 * weights):
+    seconds = steps * (2.5e-4 + 2e-8 * weights)
+    with heavy.job(f"Training a network of width {width} on {size:,} images", seconds):
         (x, y), (x_test, y_test) = _examples(images, size), _tests(images)
-        model = train_adam(network, x, y, width, seed)
+        model = train_adam(network, x, y, width, seed, steps)
         return Training(Answers(model(x_test), y_test), Answers(model(x), y))
 
 

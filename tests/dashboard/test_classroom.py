@@ -12,11 +12,12 @@ import psutil
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks.classroom import HEAVY
 from nngp_core._runtime import threads
 from nngp_dashboard.hosts import startup
 from scripts import driver
 from scripts.socket_visitor import visiting
+
+HEAVY = "kernel?view=finite&activation=gelu&width=256&depth=10&networks=1000"
 
 
 @pytest.fixture(scope="module")

@@ -46,8 +46,20 @@ function made({ name, title }) {
 export function folds(slot, offered) {
   const ids = offered.map(({ name }) => `nngp-fold-${name}`);
   for (const fold of [...slot.children]) if (!ids.includes(fold.id)) fold.remove();
+  fill(slot, offered);
+}
+
+/** Fill these folds, and dim those that wait for the last picture. @param {HTMLElement} slot @param {Fold[]} offered */
+export function earlyFolds(slot, offered) {
+  for (const fold of slot.children) fold.lastElementChild?.toggleAttribute("data-behind", true);
+  fill(slot, offered);
+}
+
+/** @param {HTMLElement} slot @param {Fold[]} offered */
+function fill(slot, offered) {
   for (const [index, { name, content }] of offered.entries()) {
-    const fold = slot.children.namedItem(ids[index]) ?? slot.appendChild(made(offered[index]));
+    const fold = slot.children.namedItem(`nngp-fold-${name}`) ?? slot.appendChild(made(offered[index]));
+    fold.lastElementChild?.removeAttribute("data-behind");
     if (!content) continue;
     // Content that comes unasked, as the exercises of a link with answers do, opens its fold.
     if (!opened.has(fold)) {
