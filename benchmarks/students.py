@@ -141,12 +141,11 @@ def _watch(visitor: SocketVisitor, move: Move, due: float) -> None:
     screen = visitor.screen
     if not screen.scene:
         visitor.first_picture()
-    first = screen.scene
 
-    def note(*_: object) -> None:
+    def note() -> None:
         seconds = time.monotonic() - move.at
         move.picture = min(move.picture, seconds)
-        if screen.ended or screen.scene is not first:
+        if screen.past_theory:
             move.experiment = min(move.experiment, seconds)
 
     note()

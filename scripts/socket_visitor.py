@@ -31,8 +31,8 @@ class Screen:
     faults: list[str] = field(default_factory=list)
     #: Whether Streamlit has run for it.
     redrawn: bool = False
-    #: Whether the last scene has come, and whether the folds have too.
-    ended: bool = False
+    #: Whether the second scene, which has the first experiment, has come; or else the last.
+    past_theory: bool = False
     finished: bool = False
 
 
@@ -117,11 +117,13 @@ class SocketVisitor:
         screen, pieces = self.screen, message.get("pieces", {})
         if "panel" in pieces:
             screen.panel = pieces["panel"] | {key: message[key] for key in ("page", "session")}
+        if (screen.scene and pieces.get("scene")) or pieces.keys() & {"early_folds", "ending"}:
+            screen.past_theory = True
         screen.scene = pieces.get("scene") or screen.scene
         if bar := message.get("progress"):
             screen.progress = bar["label"]
         if ending := pieces.get("ending"):
-            screen.sentence, screen.ended = ending["sentence"], True
+            screen.sentence = ending["sentence"]
             screen.faults += [screen.sentence] if ending["fault"] else []
         if folds := pieces.get("folds"):
             screen.unfolded = {fold["name"]: fold["content"] for fold in folds if fold["content"]}

@@ -139,7 +139,7 @@ class PiecewiseLinear(Activation):
 
 def _flat(z: Array) -> Array:
     """Return the one kind of array that the loops are compiled for."""
-    return (z if z.flags.carray else np.array(z, order="C")).ravel()
+    return z.ravel() if z.flags.c_contiguous and z.flags.writeable else z.flatten()
 
 
 @compiled

@@ -109,8 +109,8 @@ class Flow:
                         f"{now:.3g}; ask for an earlier time, or lower richness or y"
                     )
                 step = min(length, _GROWTH * max(now, constant), until - now)
-                moved, error = self._step(particles, tangent, step)
-                if error <= self._tolerance:
+                guess, moved = self._step(particles, tangent, step)
+                if (error := self.distance(guess, moved)) <= self._tolerance:
                     particles, tangent = moved, self._tangent(moved)
                     now = until if step == until - now else now + step
                     lengths.append(step)
@@ -122,7 +122,7 @@ class Flow:
     def in_half_steps(self, particles: Array, lengths: list[float]) -> Array:
         """Return the particles after two steps for each of these."""
         for length in np.repeat(lengths, 2).tolist():
-            particles = self._step(particles, self._tangent(particles), length / 2)[0]
+            particles = self._step(particles, self._tangent(particles), length / 2)[1]
             progress.report(0.0)
         return particles
 
@@ -137,13 +137,12 @@ class Flow:
         first, second = self._gradients(particles, u), self._gradients(particles, self._u)
         return self._products(u, first[1:], second[1:])
 
-    def _step(self, start: Array, tangent: _Tangent, length: float) -> tuple[Array, float]:
-        """Return the particles after a step, and how far off its first guess was."""
+    def _step(self, start: Array, tangent: _Tangent, length: float) -> tuple[Array, Array]:
+        """Return the first guess at the particles after a step, and the second."""
         residual = self._residual(start, tangent)
         guess = start + self._move(tangent, self._push(tangent, residual, length))
         secant = self._secant(start, tangent, guess)
-        moved = start + self._move(secant, self._push(secant, residual, length))
-        return moved, self.distance(guess, moved)
+        return guess, start + self._move(secant, self._push(secant, residual, length))
 
     def distance(self, start: Array, end: Array) -> float:
         """Return how far the particles have moved, over their size at the end."""
@@ -189,11 +188,12 @@ class Flow:
         return push
 
     def _move(self, tangent: _Tangent, push: Array) -> Array:
-        outer = push @ tangent.hidden
-        bias = np.broadcast_to(push.sum(axis=2, keepdims=True), outer.shape)
-        gradient = np.concatenate([(self._u.T * push) @ tangent.slope, outer, bias], axis=1)
-        move: Array = self._richness * self._eta[:, None] * gradient
-        return move
+        gradient = np.empty((len(push), len(self._eta), tangent.hidden.shape[2]))
+        gradient[:, :-2] = (self._u.T * push) @ tangent.slope
+        gradient[:, -2:-1] = push @ tangent.hidden
+        gradient[:, -1] = push.sum(axis=2)
+        gradient *= self._richness * self._eta[:, None]
+        return gradient
 
     def _settled(self, particles: Array, tangent: _Tangent) -> bool:
         left = (self._residual(particles, tangent) @ tangent.modes)[:, 0] * (tangent.rates > 0)

@@ -20,7 +20,8 @@ ALLOWANCES = (0.04, 0.15, 0.3, 0.8, 3.0, 30.0)
 # A run's first picture starts in line 0, its first experiment here, and each better one here.
 _EXPERIMENT, _REFINEMENT = 2, 3
 # So that no line starves, a long pause earns a while in which only first pictures go first.
-_LONGEST_PAUSE, _OWED = 1.0, 0.1
+# A visitor who already has a rough experiment is owed less.
+_LONGEST_PAUSE, _OWED, _OWED_TO_REFINE = 1.0, 0.1, 0.01
 # Work that is expected to take longer than this is announced.
 _NOTICEABLE = 0.05
 _GLANCE = 0.25
@@ -147,7 +148,7 @@ def _stand(run: _Run, seconds_left: float) -> None:
             if ahead:
                 paused = now
             elif now - paused > _LONGEST_PAUSE:
-                run.owed_until = now + _OWED
+                run.owed_until = now + (_OWED_TO_REFINE if run.start == _REFINEMENT else _OWED)
             earlier = _lines[: min(run.line, _EXPERIMENT) if now < run.owed_until else run.line]
             before = ahead + [other for line in earlier for other in _in_time(line)]
         if not before:

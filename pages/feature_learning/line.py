@@ -23,7 +23,7 @@ PARTICLES = (128, 4096)
 NETWORKS = 4
 RELATIVE_STEP, TOLERANCE = 0.06, 1e-7
 #: Real networks are first shown after so many steps, and never take more than so many.
-FIRST_STEPS, MOST_STEPS = 300, 4000
+FIRST_STEPS, MOST_STEPS = 150, 4000
 
 
 def network(settings: Settings) -> Network:

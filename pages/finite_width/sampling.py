@@ -20,8 +20,8 @@ from nngp_dashboard.work.cache import cached
 from pages.finite_width.lesson import NOISE
 
 RUNS = 16
-#: For a first look: a tenth of the work, with errors three or four times as large.
-ROUGH = {"runs": 12, "particles": 4, "sweeps": 2}
+# A first look takes about a tenth of the work, and has errors four times as large.
+_ROUGH_RUNS, _ROUGH_PARTICLES, _ROUGH_SHARE = 12, 4, 0.1
 LONGEST_SECONDS = 15.0
 TOO_HARD = (
     "A real network of width {width} would take too long to sample here. Lower the width, the "
@@ -93,7 +93,8 @@ class Real:
 def sampled(problem: Problem, width: int, grid: Array, rough: bool = False) -> Real | None:
     """Return the posterior at this width, or None if it is too hard to sample."""
     n, depth = len(problem.points), problem.network.depth
-    seconds = (0.15 + width / 400) * depth**2 * (1 + n**2 / 400) / (8 if rough else 1)
+    share = _ROUGH_SHARE if rough else 1.0
+    seconds = share * (0.15 + width / 400) * depth**2 * (1 + n**2 / 400)
     with heavy.job(f"Sampling width {width}", seconds):
         try:
             with progress.part(0.0, 0.8):
@@ -104,20 +105,16 @@ def sampled(problem: Problem, width: int, grid: Array, rough: bool = False) -> R
                     width,
                     problem.seed,
                     signal_variance=problem.signal**2,
-                    max_seconds=LONGEST_SECONDS / (8 if rough else 1),
+                    runs=_ROUGH_RUNS if rough else problem.runs,
+                    particles=_ROUGH_PARTICLES if rough else None,
+                    sweeps=1 + (depth == 1 and width < 32) if rough else None,
+                    max_seconds=share * LONGEST_SECONDS,
                     loose=True,
-                    **(ROUGH if rough else {"runs": problem.runs}),
                 )
         except Refusal:
             return None
         with progress.part(0.8, 1.0):
             return _on_grid(problem, posterior, width, problem.data.x.to_model(grid), rough)
-
-
-def first_look(problem: Problem, width: int, grid: Array) -> Real | None:
-    """Return a rough posterior, unless its runs disagree, so that its errors are too small."""
-    real = sampled(problem, width, grid, rough=True)
-    return real if real and real.runs_agree else None
 
 
 def _on_grid(

@@ -12,7 +12,7 @@ from nngp_dashboard.scenes.data_sets import POINTS
 from pages.finite_width import figures as draw
 from pages.finite_width import snippet, tagi
 from pages.finite_width.lesson import UPDATES, WIDTH
-from pages.finite_width.sampling import Problem, Real, distance, first_look, remark, sampled
+from pages.finite_width.sampling import Problem, Real, distance, remark, sampled
 
 WIDTHS = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512)
 
@@ -35,8 +35,11 @@ def _posterior(settings: Settings, problem: Problem) -> Iterator[Scene]:
         return Scene(figures, _readings(problem, real), note=note, snippet=code)
 
     yield picture(None)
-    if rough := first_look(problem, settings[WIDTH], problem.process.x):
-        yield picture(rough)
+    if rough := sampled(problem, settings[WIDTH], problem.process.x, rough=True):
+        # Runs that disagree have errors that are too small, so their numbers are left out.
+        yield replace(
+            picture(rough), readings=_readings(problem, rough if rough.runs_agree else None)
+        )
     real = sampled(problem, settings[WIDTH], problem.process.x)
     yield picture(real, remark(real, settings[WIDTH]))
 
@@ -55,7 +58,7 @@ def _width(settings: Settings, problem: Problem) -> Iterator[Scene]:
         )
 
     yield picture(note := "")
-    if rough := first_look(problem, chosen, process.x):
+    if (rough := sampled(problem, chosen, process.x, rough=True)) and rough.runs_agree:
         reals[chosen] = rough
         yield picture(note)
         reals.clear()
@@ -85,9 +88,11 @@ def _tagi(settings: Settings, problem: Problem) -> Iterator[Scene]:
         )
 
     yield picture([])
-    yield picture(found := tagi.guesses(seen, width, settings[UPDATES], process.x))
+    found = tagi.guesses(seen, width, settings[UPDATES], process.x)
     # The truth does not depend on the order, so all the data find the other views' result.
-    real = sampled(problem.only(sorted(order)), width, process.x)
+    in_order = problem.only(sorted(order))
+    yield replace(picture(found, sampled(in_order, width, process.x, rough=True)), readings=[])
+    real = sampled(in_order, width, process.x)
     verdict = tagi.verdict(process, found[0], real) if real else ""
     yield picture(found, real, f"{verdict} {remark(real, width)}".strip())
 

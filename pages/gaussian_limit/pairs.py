@@ -17,6 +17,8 @@ from pages.gaussian_limit import figures as draw
 
 OTHER_PAIRS = ((2.0, 2.5), (-1.0, 0.5), (-2.0, 0.5), (-2.0, 2.0), (0.0, 0.5))
 DOTS, MANY_DOTS = 100, 150
+#: So many networks give a first look, and none is drawn from fewer.
+FEWEST = 200
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Cloud:
 
 def networks(network: Network, width: int) -> int:
     """Return how many networks the observed ellipses come from."""
-    return ensemble.affordable(network.depth * width, budget=1_000_000, fewest=200, most=1000)
+    return ensemble.affordable(network.depth * width, budget=1_000_000, fewest=FEWEST, most=1000)
 
 
 @cached(32)
@@ -59,10 +61,12 @@ def theory(network: Network, pair: tuple[float, float]) -> Scene:
 
 
 @cached(32)
-def clouds(network: Network, inputs: tuple[float, ...], width: int, seed: int) -> list[Cloud]:
-    """Return the preactivations, activations and outputs at these inputs."""
+def clouds(
+    network: Network, inputs: tuple[float, ...], width: int, count: int, seed: int
+) -> list[Cloud]:
+    """Return the preactivations, activations and outputs of `count` networks at these inputs."""
     x = np.array(inputs)
-    drawn = ensemble.stages(network, x, width, networks(network, width), seed)
+    drawn = ensemble.stages(network, x, width, count, seed)
     predicted = _predicted(network, inputs)
     return [
         Cloud(stage, x, values, *moments, sample_mean(values), sample_covariance(values))
@@ -95,7 +99,7 @@ def from_curves(cloud: Cloud, network: Network, width: int, seed: int) -> tuple[
 def others(network: Network, stage: int, width: int, seed: int) -> list[Figure]:
     """Picture one stage at each of the source's other pairs of inputs."""
     inputs = tuple(sorted({x for pair in OTHER_PAIRS for x in pair}))
-    cloud = clouds(network, inputs, width, seed)[stage]
+    cloud = clouds(network, inputs, width, networks(network, width), seed)[stage]
     return [
         draw.thumbnail(_scatter(cloud, [inputs.index(x) for x in pair], _where(*pair), DOTS))
         for pair in OTHER_PAIRS

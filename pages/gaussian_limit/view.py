@@ -17,18 +17,21 @@ def scenes(settings: Settings) -> Iterator[Scene]:
     """Yield the open view, and before it the theory, if that can stand alone."""
     network, width, seed = settings.network, settings[WIDTH], settings[SEED]
     x, pair = settings[X], (settings[X], settings[X2])
+    networks = pairs.networks(network, width)
     match settings.view:
         case "pairs":
             yield pairs.theory(network, pair)
-            clouds = pairs.clouds(network, pair, width, seed)
-            yield Scene(
-                [pairs.scatter(cloud) for cloud in clouds],
-                under_each=[pairs.covariances(cloud) for cloud in clouds],
-                snippet=pairs_snippet(settings, pair, pairs.networks(network, width)),
-            )
+            for count in dict.fromkeys((pairs.FEWEST, networks)):
+                clouds = pairs.clouds(network, pair, width, count, seed)
+                yield Scene(
+                    [pairs.scatter(cloud) for cloud in clouds],
+                    under_each=[pairs.covariances(cloud) for cloud in clouds],
+                    snippet=pairs_snippet(settings, pair, count),
+                )
         case "curves":
             pair = GRID[nearest(pair[0])].item(), GRID[nearest(pair[1])].item()
-            cloud = pairs.clouds(network, pair, width, seed)[STAGE_NAMES.index(settings[STAGE])]
+            stage = STAGE_NAMES.index(settings[STAGE])
+            cloud = pairs.clouds(network, pair, width, networks, seed)[stage]
             curves, dots = pairs.from_curves(cloud, network, width, seed)
             yield Scene(
                 [picking(curves, x=X2), dots],

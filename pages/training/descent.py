@@ -22,19 +22,28 @@ RELATIVE_STEP = 0.1
 TOLERANCE = 1e-7
 _MOST_STEPS = 2000
 _LONGEST_SECONDS = 2.0
+#: A first look is at networks no wider than this, after at most so many seconds' steps.
+FIRST_WIDTH, FIRST_SECONDS = 64, 0.015
 # Networks are trained from the start to the first of these times that is late enough. A drag of
 # the time then mostly finds its answer, and a drag of any other slider trains no further than that.
 _HORIZONS = (10.0, 100.0, math.inf)
 
 
-def until(network: Network, points: PointList, time: float, width: int, seed: int) -> History:
-    """Return the networks' history up to this time, or until the work allowed ran out."""
+def until(
+    network: Network,
+    points: PointList,
+    time: float,
+    width: int,
+    seed: int,
+    seconds: float = _LONGEST_SECONDS,
+) -> History:
+    """Return the networks' history up to this time, or until steps worth `seconds` ran out."""
     horizon = next(horizon for horizon in _HORIZONS if time <= horizon)
     # A link may name a time between the slider's stops.
     times = tuple(sorted({time, *(stop for stop in TIME.stops if stop <= horizon)}))
     # Curves cost more than the training. A time that rests at a horizon needs only the last.
     index, first = times.index(time), len(times) - 1 if time == horizon else 0
-    reached, losses, outputs = _trained(network, points, times, width, seed, first)
+    reached, losses, outputs = _trained(network, points, times, width, seed, first, seconds)
     distinct, rows = np.unique(reached[: index + 1], return_index=True)
     return History(distinct, losses[rows], outputs[index - first])
 
@@ -50,19 +59,27 @@ def affordable(network: Network, width: int) -> tuple[int, str]:
     )
 
 
-def effort(network: Network, examples: int, width: int) -> tuple[float, int]:
+def effort(
+    network: Network, examples: int, width: int, seconds: float = _LONGEST_SECONDS
+) -> tuple[float, int]:
     """Return about how many seconds a step takes, and the most steps that are taken."""
     units, weights = network.depth * width * examples, (network.depth - 1) * width**2
     step = 1e-6 * (40 * (network.depth + 1) + NETWORKS * (0.01 * units + 0.0025 * weights))
-    return step, min(_MOST_STEPS, round(_LONGEST_SECONDS / step))
+    return step, min(_MOST_STEPS, round(seconds / step))
 
 
-@cached(64)
+@cached(128)
 def _trained(
-    network: Network, points: PointList, times: tuple[float, ...], width: int, seed: int, first: int
+    network: Network,
+    points: PointList,
+    times: tuple[float, ...],
+    width: int,
+    seed: int,
+    first: int,
+    seconds: float,
 ) -> tuple[Array, Array, Array]:
     """Return the times reached, their losses, and the outputs on `GRID` from the `first` on."""
-    step, most = effort(network, len(points), width)
+    step, most = effort(network, len(points), width, seconds)
     x, y = columns(points)
     rng = np.random.default_rng(seed)
     trainer = Trainer(

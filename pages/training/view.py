@@ -14,7 +14,7 @@ from pages.training.snippet import snippet
 
 
 def scenes(settings: Settings) -> Iterator[Scene]:
-    """Yield the theory, and then the same with real networks."""
+    """Yield the theory, then with narrow real networks, and then with those that were asked for."""
     if settings.view == "drift":
         yield from drift.scenes(settings)
         return
@@ -25,7 +25,7 @@ def scenes(settings: Settings) -> Iterator[Scene]:
     width, excuse = descent.affordable(network, settings[WIDTH])
     notes = scene.misfit(network, points), excuse if settings.view == "descent" else ""
 
-    def picture(history: scene.History | None) -> Scene:
+    def picture(history: scene.History | None, width: int) -> Scene:
         real = scene.real_traces(history, time, width)
         title, data = scene.title(time), np.array(points)
         functions = draw.functions(trained, posterior, data, real, title, scene.GRID[at])
@@ -41,6 +41,9 @@ def scenes(settings: Settings) -> Iterator[Scene]:
             snippet=snippet(settings, points, width if history else None),
         )
 
-    yield picture(None)
+    yield picture(None, width)
     if settings.view == "descent":
-        yield picture(descent.until(network, points, time, width, settings[SEED]))
+        narrow, seed = min(width, descent.FIRST_WIDTH), settings[SEED]
+        first = descent.until(network, points, time, narrow, seed, descent.FIRST_SECONDS)
+        yield picture(first, narrow)
+        yield picture(descent.until(network, points, time, width, seed), width)

@@ -58,7 +58,7 @@ def test_every_activation_has_its_networks_pictured_at_the_extremes(phi, sigma_w
     network = Network(3, phi, sigma_w, sigma_b)
     assert_finite(
         *networks.inside(network, 1, seed=0, at=60)[0],
-        *map(pairs.scatter, pairs.clouds(network, (0.0, 3.0), 1, 0)),
+        *map(pairs.scatter, pairs.clouds(network, (0.0, 3.0), 1, 1000, 0)),
     )
 
 
@@ -71,7 +71,7 @@ def test_the_error_map_is_the_right_way_up():
 
 
 def test_the_dots_that_are_marked_lie_on_the_curves():
-    cloud = pairs.clouds(Network(2), (1.0, -0.5), 16, 0)[2]
+    cloud = pairs.clouds(Network(2), (1.0, -0.5), 16, 1000, 0)[2]
     left, right = pairs.from_curves(cloud, Network(2), 16, 0)
     curves, marked = trace(left, "20 networks"), right["data"][-1]
     assert marked["x"].tolist() == curves["y"][curves["x"] == 1.0].tolist()
