@@ -26,7 +26,7 @@ from pages.architectures.kinds import WEIGHTED
 from pages.architectures.stack import Design
 
 #: Real networks: so many if they take no longer than this, and none if too few would.
-NETWORKS, LONGEST_SECONDS, _FEWEST = 8, 1.2, 3
+NETWORKS, LONGEST_SECONDS, FEWEST = 8, 1.2, 3
 #: Of the processor, for one stack's theory. A longer step than `_COMPILING` counts as only that.
 THEORY_SECONDS, _COMPILING = 1.5, 0.2
 _LARGEST_LOG = 650.0
@@ -113,7 +113,7 @@ def affordable(designs: list[Design], probe: Probe, width: int, backward: bool =
     """Return how many networks of each design are drawn. No clock decides, so links repeat."""
     each = sum(_seconds(design, probe.x, width, backward) for design in designs)
     count = min(int(LONGEST_SECONDS / each), NETWORKS)
-    return count if count >= _FEWEST else 0
+    return count if count >= FEWEST else 0
 
 
 def _require_in_range(logs: Array, what: str) -> None:

@@ -28,7 +28,7 @@ _TOO_LARGE = "Real networks this large take too long to draw here. Lower the wid
 
 
 def scenes(settings: Settings) -> Iterator[Scene]:
-    """Yield the theory, and then the same with real networks."""
+    """Yield the theory, then the same with a few real networks, and then with all."""
     view, own, width = settings.view, design(settings), settings[WIDTH]
     if view == "tokens" and not own.rows(of_tokens=True):
         raise Refusal("the first layer joins the tokens; put a Dense before it, or remove it")
@@ -37,9 +37,10 @@ def scenes(settings: Settings) -> Iterator[Scene]:
     measured = signals.measured_gradient if view == "gradients" else signals.measured
     passages = [] if probe is signals.FAN else _passages(own, view, lambda d: exact(d, probe))
     designs = [passage.design for passage in passages] or [own]
-    draw = Draw(width, signals.affordable(designs, probe, width, backward), settings[SEED])
+    whole = Draw(width, signals.affordable(designs, probe, width, backward), settings[SEED])
 
-    def picture(*, real: bool) -> Picture:
+    def picture(networks: int) -> Picture:
+        real, draw = networks > 0, whole._replace(networks=networks)
         if view == "kernel":
             kernels = scene.own_kernels(signals.measured(own, probe, draw)) if real else None
             return scene.kernel(signals.kernel(own, probe), kernels, width, "k")
@@ -58,10 +59,10 @@ def scenes(settings: Settings) -> Iterator[Scene]:
             return scene.gradients(shown)
         return scene.depth(shown) if view == "depth" else scene.tokens(shown)
 
-    note, code = "" if draw.networks else _TOO_LARGE, snippet(settings, designs, probe, draw)
-    yield Scene(*picture(real=False), height=_HEIGHT, note=note, snippet=code)
-    if draw.networks:
-        yield Scene(*picture(real=True), height=_HEIGHT, snippet=code)
+    note, code = "" if whole.networks else _TOO_LARGE, snippet(settings, designs, probe, whole)
+    yield Scene(*picture(0), height=_HEIGHT, note=note, snippet=code)
+    for networks in dict.fromkeys((signals.FEWEST, whole.networks)) if whole.networks else ():
+        yield Scene(*picture(networks), height=_HEIGHT, snippet=code)
 
 
 def _passages(own: Design, view: str, exact: Callable[[Design], Any]) -> list[Passage[Any]]:

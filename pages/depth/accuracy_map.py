@@ -24,7 +24,7 @@ from pages.depth.layers import on_circle
 COLUMNS, ROWS = 16, 8
 TRAINING, TESTING = 150, 300
 ANGLES = 64
-_SECONDS_A_CELL = 0.02
+_SECONDS_A_CELL = 0.008
 
 # Far from the critical line the kernel is singular in float64. The map is there to show that.
 warnings.filterwarnings("ignore", category=JitterWarning, module=__name__)

@@ -27,7 +27,8 @@ from nngp_dashboard.work.cache import cached
 from pages.generalisation.lesson import EXAMPLES, KERNEL, NOISE, TARGET, TARGETS
 from pages.generalisation.spectrum import ANGLE, CHOSEN, DEGREES, eigenvalues
 
-TRIALS = 64
+#: Training sets: for a first look, and in the end.
+FIRST_TRIALS, TRIALS = 4, 64
 _MOST = EXAMPLES.stops[-1]
 _FOLLOWED = 4
 # A share is of order 1, but the solve behind it magnifies rounding about this much.
@@ -85,7 +86,7 @@ def predicted(task: Task) -> LearningCurve:
 @cached()
 def measured(task: Task) -> SampledLearningCurve:
     """Return what regression on random training sets achieves."""
-    with heavy.job("Fitting training sets", 0.012 * task.trials):
+    with heavy.job("Fitting training sets", 0.008 * task.trials):
         problem = task.kernel, task.amplitudes, task.sizes, task.noise**2
         return sampled_learning_curve(*problem, task.trials, task.seed)
 

@@ -13,7 +13,7 @@ from pages.generalisation.snippet import snippet
 
 
 def scenes(settings: Settings) -> Iterator[Scene]:
-    """Yield the theory, and then the same with the experiment."""
+    """Yield the theory, then a rough experiment beside it, and then the whole one."""
     for scene in _spectrum(settings) if settings.view == "spectrum" else _learning(settings):
         yield replace(scene, snippet=snippet(settings))
 
@@ -44,4 +44,5 @@ def _learning(settings: Settings) -> Iterator[Scene]:
         return Scene(figures, learning.curve_readings(task, real, n))
 
     yield picture(None)
+    yield picture(learning.measured(replace(task, trials=learning.FIRST_TRIALS)))
     yield picture(learning.measured(task))
