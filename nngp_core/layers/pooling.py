@@ -143,6 +143,14 @@ def _average(
                 halfway[j] += w0 * v0[j] + w1 * v1[j]
         for j in range(columns):
             source, first = halfway[j * positions :], np.uintp(starts[r] + j * outputs)
+            if outputs > size:  # The longer loop goes inside.
+                totals = after[r, j * outputs : (j + 1) * outputs]
+                totals[:] = 0.0
+                for k in range(size):
+                    shares, places = weights[k, first:], members[k]
+                    for q in range(outputs):
+                        totals[q] += shares[q] * source[np.uintp(places[q])]
+                continue
             for q in range(outputs):
                 total, point = 0.0, first + np.uintp(q)
                 for k in range(size):

@@ -97,15 +97,21 @@ class Gaps(NamedTuple):
     tangent: Array
     #: The pairs of inputs that started out reflected: (rows, columns), or `NO_PAIRS`.
     reflected: Mask = NO_PAIRS
+    #: Arrays that end in `gap` and `tangent`, and have spare rows above them.
+    margins: tuple[Array, Array] = (UNWANTED, UNWANTED)
 
     @classmethod
     def empty(
-        cls, numbering: Numbering, inputs: Tile, columns: int, positions: int, ntk: bool
+        cls, numbering: Numbering, inputs: Tile, columns: int, sides: tuple[int, ...], ntk: bool
     ) -> "Gaps":
-        """Return room for the pairs."""
+        """Return room for the pairs. Those of images get half as many rows again, for `lifted`."""
+        positions = math.prod(sides)
         tile = numbering.tile(inputs, positions)
-        gap = on_cache_line(len(tile.rows), columns * (positions if numbering.crossed else 1))
-        return cls(numbering, inputs, columns, tile, gap, np.empty_like(gap) if ntk else UNWANTED)
+        spare = 8 * math.ceil(len(tile.rows) / 16) if len(sides) == 2 else 0
+        shape = spare + len(tile.rows), columns * (positions if numbering.crossed else 1)
+        margins = on_cache_line(*shape), on_cache_line(*shape) if ntk else UNWANTED
+        gap, tangent = (margin[spare:] for margin in margins)
+        return cls(numbering, inputs, columns, tile, gap, tangent, NO_PAIRS, margins)
 
     @property
     def rows_per_position(self) -> int:
@@ -121,13 +127,21 @@ class Gaps(NamedTuple):
         """Return the length of a row, were each input to have this many positions."""
         return self.columns * (positions if self.numbering.crossed else 1)
 
-    def resized(self, positions: int) -> "Gaps":
-        """Return room for the same pairs of inputs, with this many positions each."""
-        if positions != self.positions:
-            room = self.empty(*self[:3], positions, ntk=self.tangent.size > 0)
-            return room._replace(reflected=self.reflected)
-        gap, tangent = on_cache_line(*self.gap.shape), np.empty_like(self.tangent)
-        return Gaps(*self[:4], gap, tangent, self.reflected)
+    def resized(self, sides: tuple[int, ...]) -> "Gaps":
+        """Return room for the same pairs of inputs, with positions of this shape."""
+        room = self.empty(*self[:3], sides, ntk=self.tangent.size > 0)
+        return room._replace(reflected=self.reflected)
+
+    def lifted(self, positions: int) -> "Gaps | None":
+        """Return the same room, moved up by so many positions, if there are the rows to spare.
+
+        Writing over pairs that have just been read is a fifth faster than filling other memory.
+        """
+        end = len(self.margins[0]) - positions * self.rows_per_position
+        if (top := end - len(self.gap)) < 0:
+            return None
+        gap, tangent = (margin[:end] for margin in self.margins)
+        return self._replace(gap=gap[top:], tangent=tangent[top:], margins=(gap, tangent))
 
     def whole(self) -> Band:
         """Return all the rows as one band."""
@@ -181,11 +195,13 @@ class Pointwise(NamedTuple):
 
 
 class Mixing(NamedTuple):
-    """A step that makes new pairs out of several old ones, which it leaves as they are."""
+    """A step that makes new pairs out of several old ones, which it only reads."""
 
     #: The shape of the positions that come out.
     sides: tuple[int, ...]
     read: Callable[[Gaps], Fill]
+    #: If it keeps their shape: each new position may overwrite the old one that is so many earlier.
+    lag: int | None = None
 
 
 Step: TypeAlias = Pointwise | Mixing
@@ -196,10 +212,12 @@ def carry(steps: Sequence[Step], gaps: Gaps, *, keep: bool = False) -> Gaps:
     for mixing, pointwise in _runs(steps):
         fill, together = None, 1
         if mixing is not None:
-            fill, gaps = mixing.read(gaps), gaps.resized(math.prod(mixing.sides))
+            in_place = None if keep or mixing.lag is None else gaps.lifted(mixing.lag)
+            fill, gaps = mixing.read(gaps), in_place or gaps.resized(mixing.sides)
             together = gaps.rows_per_position * math.prod(mixing.sides[1:])
         elif keep:  # Only the first run can lack a mixing step.
-            fill, gaps = copying(gaps.gap, gaps.tangent), gaps.resized(gaps.positions)
+            fill, gaps = copying(gaps.gap, gaps.tangent), gaps.resized((gaps.positions,))
+        keep = False
         for band in gaps.bands(together):
             if fill is not None:
                 fill(band)

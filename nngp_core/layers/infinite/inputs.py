@@ -1,7 +1,5 @@
 """The first kernel, K = x·x′ / channels, as the points' scales and the pairs' gaps."""
 
-import math
-
 import numpy as np
 
 from nngp_core._numerics.lanes import widest_vectors
@@ -63,7 +61,7 @@ class Inputs:
         return Gaps(self.numbering, tile, 1, tile, gap, np.zeros_like(gap) if ntk else UNWANTED)
 
     def _between_points(self, inputs: Tile, columns: int, ntk: bool, reflected: Mask) -> Gaps:
-        room = Gaps.empty(self.numbering, inputs, columns, math.prod(self.sides), ntk)
+        room = Gaps.empty(self.numbering, inputs, columns, self.sides, ntk)
         gaps = room._replace(reflected=reflected)
         _half_squared_distances(self._unit_vectors, *gaps.tile, gaps.whole().reflected, gaps.gap)
         gaps.tangent.fill(0.0)

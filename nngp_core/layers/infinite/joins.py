@@ -28,16 +28,18 @@ def join(recursion: Recursion, first: Recursion, second: Recursion, joint: Joint
     if first.reflected != second.reflected:
         first.unreflect()
         second.unreflect()
+    # A step that held the forks themselves would close a cycle, and their tables would linger.
+    paths = first.steps, second.steps
 
     def apply(band: Band) -> None:
         other = band.copy()
-        gaps.apply(first.steps, other)
-        gaps.apply(second.steps, band)
+        gaps.apply(paths[0], other)
+        gaps.apply(paths[1], band)
         joint.combine(other, band)
 
     def trace(band: Band) -> Pullback:
         other = band.copy()
-        ways_back = gaps.trace(first.steps, other), gaps.trace(second.steps, band)
+        ways_back = gaps.trace(paths[0], other), gaps.trace(paths[1], band)
         own = band.copy()
         joint.combine(other, band)
 
@@ -52,7 +54,7 @@ def join(recursion: Recursion, first: Recursion, second: Recursion, joint: Joint
         return pullback
 
     def read(before: Gaps) -> Fill:
-        other, own = (gaps.carry(path.steps, before, keep=True) for path in (first, second))
+        other, own = (gaps.carry(steps, before, keep=True) for steps in paths)
 
         def fill(band: Band) -> None:
             gaps.copying(own.gap, own.tangent)(band)

@@ -62,11 +62,12 @@ def mean_over_taps(
     With `weights`, (σ_ω, σ_β), apply the rule of a dense layer too, in the same pass.
     """
     mean, log_sd = _mean(recursion.numbering, recursion.by_position(), sources, size, weights)
+    trained = weights is not None and recursion.trained
 
     def read(before: Gaps) -> Fill:
         room = np.empty(_PER_PASS * before.width(mean.taps.shape[1]))
         mix = partial(_mix, mean, room, before.rows_per_position, 0)
-        return _filling(mix, before, trained=weights is not None and recursion.trained)
+        return _filling(mix, before, trained)
 
     step = Mixing(sources.shape[1:], read)
     recursion.add(step, recursion.numbering.by_point(log_sd), mean.nbytes)
@@ -88,7 +89,9 @@ def mean_over_squares(
     down, log_sd = _mean(numbering, recursion.by_position(), sources, size, None)
     sources = windows([np.arange(halfway[0])[None], horizontal], halfway)
     across, log_sd = _mean(numbering, log_sd, sources, size, weights)
-    positions = math.prod(halfway)
+    positions, trained = math.prod(halfway), weights is not None and recursion.trained
+    lines_back = int((np.arange(sides[0]) - vertical)[vertical != PADDING].max(initial=0))
+    lag = lines_back * sides[1] if sides == recursion.sides else None
 
     def read(before: Gaps) -> Fill:
         inputs, tile = before.rows_per_position, before.tile
@@ -99,9 +102,9 @@ def mean_over_squares(
         line[0] = line[-1] = 0.0
         room = np.empty(_PER_PASS * before.width(halfway[0] * max(halfway[1], sides[1])))
         mix = partial(_mix_lines, down, tile, line, across, room, inputs, sides[1] * inputs)
-        return _filling(mix, before, trained=weights is not None and recursion.trained)
+        return _filling(mix, before, trained)
 
-    recursion.add(Mixing(sides, read), numbering.by_point(log_sd), down.nbytes + across.nbytes)
+    recursion.add(Mixing(sides, read, lag), numbering.by_point(log_sd), down.nbytes + across.nbytes)
 
 
 def _mean(
