@@ -78,7 +78,7 @@ class Attention(WeightedLayer):
 
         with np.errstate(divide="ignore"):
             log_bound = (peak + np.log(total)).ravel()
-        recursion.add(Mixing(recursion.sides, read), log_bound, nbytes=2 * weights.nbytes)
+        recursion.add(Mixing(recursion.sides, read, lag=0), log_bound, nbytes=2 * weights.nbytes)
         recursion.exact = False
         recursion.apply(_PROJECTION)
         recursion.apply(Dense(self.sigma_w, self.sigma_b))

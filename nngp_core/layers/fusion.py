@@ -15,6 +15,7 @@ from nngp_core._numerics.lanes import interleaved, widest_vectors
 from nngp_core._runtime.compilation import compiled
 from nngp_core.activations import arccos
 from nngp_core.activations.base import Activation
+from nngp_core.activations.pairs import UNWANTED
 from nngp_core.activations.piecewise import PiecewiseLinear
 from nngp_core.layers.dense import Dense, next_gap, next_tangent
 from nngp_core.layers.elementwise import Elementwise
@@ -134,15 +135,22 @@ def small_kernel(phi: Activation, dense: Dense, depth: int, x: Array) -> Array |
     if log_sd.max() > _ORDINARY_LOG_SD:
         return None
     gap = carry(recursion.steps, inputs.between(everyone, everyone, ntk=False)).gap
-    _finish_triangle(constants, fractions, np.exp(log_sd), gap)
+    _finish_triangle(constants, fractions, np.exp(log_sd), np.arange(len(x)), gap, UNWANTED)
     progress.report(1.0)
     return gap
 
 
 @compiled
-def _finish_triangle(constants: _Constants, fractions: Array, scale: Array, gap: Array) -> None:
+def _finish_triangle(
+    constants: _Constants,
+    fractions: Array,
+    scale: Array,
+    points: Indices,
+    gap: Array,
+    unwanted: Array,
+) -> None:
     """Carry the upper triangle, and fill the whole matrix with its entries."""
-    n, unwanted, points = len(gap), np.empty((0, 0)), np.arange(len(gap))
+    n = len(gap)
     for i in range(n):
         first = max(i - (i - n) % 8, 0)  # A few more pairs spare the loop a remainder.
         row = gap[i, first:].reshape(1, n - first)

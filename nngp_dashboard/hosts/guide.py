@@ -37,7 +37,8 @@ def contents(course: Sequence[Part], links: Mapping[Page, st.Page]) -> None:
     with st.container(key="contents", horizontal=True):
         for part in course[1:]:
             with st.container(border=True, gap=None, height="stretch"):
-                st.markdown(f"### {part.title}\n*{part.question}*", anchors=False)
+                # Not in italics, whose font would hold up the first figure on a slow line.
+                st.markdown(f"### {part.title}\n:gray[{part.question}]", anchors=False)
                 for page in part.pages:
                     label = f"**{numbers[page]} · {page.title}** {page.summary}"
                     st.page_link(links[page], label=label, width="stretch")

@@ -1,6 +1,8 @@
 """Stacks of layers: against the textbook rules and high precision, and what is refused."""
 
+import gc
 import pickle
+import weakref
 
 import mpmath
 import numpy as np
@@ -69,6 +71,45 @@ def test_blocks_tiles_and_bands_do_not_show(monkeypatch, network):
     monkeypatch.setattr(recursion, "TILE_ENTRIES", 5000)
     np.testing.assert_allclose(network.ntk(x), whole, rtol=1e-12)
     np.testing.assert_allclose(network.ntk(x[3:], x[:7]), whole[3:, :7], rtol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "layers",
+    [
+        [Conv(), "relu"] * 7,
+        [Conv(filter_size=5), "erf", Conv(filter_size=2), "relu", Conv(filter_size=4)],
+        [Conv(), "relu", Conv(padding="circular"), "relu", Conv(padding=1)],
+        [Conv(), Residual("relu", Conv(), "relu", Conv()), Residual(Attention()), Conv()],
+        [Conv(), Concat([], ["relu", Conv()]), Conv(), Concat([Conv()], []), Conv()],
+    ],
+    ids=["more than the margin", "other sizes", "paddings", "residual", "empty paths"],
+)
+@pytest.mark.parametrize("readout", [Flatten(), GlobalAveragePool()], ids=repr)
+def test_pairs_that_are_overwritten_line_by_line_follow_the_textbook_rules(
+    monkeypatch, layers, readout
+):
+    monkeypatch.setattr(gaps, "_BAND_ENTRIES", 1)
+    network = Sequential(*layers, readout, Dense())
+    kernel, ntk = layer_oracle.kernels(network, IMAGES)
+    assert scaled_error(network.kernel(IMAGES), kernel) < 1e-11
+    assert scaled_error(network.ntk(IMAGES), ntk) < 1e-7
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_kernels_tables_are_freed_without_the_garbage_collector(monkeypatch, seed):
+    (network, x), made, prepare = random_network(seed), [], tiling.prepare
+
+    def watched(*arguments):
+        made.append(weakref.ref(prepared := prepare(*arguments)))
+        return prepared
+
+    monkeypatch.setattr(tiling, "prepare", watched)
+    gc.disable()
+    try:
+        network.ntk(x)
+        assert {reference() for reference in made} == {None}, network
+    finally:
+        gc.enable()
 
 
 def test_a_thousand_residual_blocks_match_high_precision():

@@ -193,6 +193,7 @@ def test_a_jump_has_the_spectrum_of_a_triangle_wave_and_no_ntk(open_page, activa
     ],
 )
 def test_rounding_error_reads_zero(open_page, monkeypatch, url, link, label):
+    monkeypatch.setattr(learning, "FIRST_TRIALS", 2)
     monkeypatch.setattr(learning, "TRIALS", 2)
     *_, text = (r["text"] for r in open_page(url, link).readings if r["label"].startswith(label))
     assert text.removesuffix(" sd") == "0"

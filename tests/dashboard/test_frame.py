@@ -91,7 +91,7 @@ def test_a_refusal_by_the_core_becomes_a_sentence(open_page, monkeypatch):
 
 
 def test_a_picture_that_takes_too_long_is_dropped_with_a_sentence(open_page, monkeypatch):
-    monkeypatch.setattr("nngp_dashboard.work.turns.ALLOWANCES", (0.0,) * 5)
+    monkeypatch.setattr("nngp_dashboard.work.turns.ALLOWANCES", (0.0,) * 6)
     screen = open_page("kernel", {"view": "finite", "seed": "77"})
     assert "more than the 0 seconds that one picture may take" in screen.sentences[0]
 

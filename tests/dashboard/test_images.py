@@ -84,7 +84,9 @@ def test_the_process_is_kernel_ridge_regression():
 
 
 def test_wider_networks_fit_their_images_and_approach_the_process():
-    narrow, wide = (trials.training(NETWORK, sets.digits(), 300, width, 0) for width in (4, 128))
+    narrow, wide = (
+        trials.training(NETWORK, sets.digits(), 300, width, 0, trials.STEPS) for width in (4, 128)
+    )
     limit, error = trials.process(NETWORK, sets.digits(), 300).answers.accuracy()
     assert wide.train.right.all()
     assert narrow.test.accuracy()[0] < limit - 10

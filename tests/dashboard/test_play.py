@@ -88,7 +88,7 @@ def test_a_derivation_that_is_refused_keeps_its_steps_and_says_why(open_page, mo
 
 
 def test_a_picture_that_takes_too_long_leaves_its_derivation(open_page, monkeypatch):
-    monkeypatch.setattr("nngp_dashboard.work.turns.ALLOWANCES", (0.0, 0.0, 0.0, 0.0, 0.02))
+    monkeypatch.setattr("nngp_dashboard.work.turns.ALLOWANCES", (*[0.0] * 5, 0.02))
     screen = open_page("kernel", {"view": "finite", "seed": "78", "depth": "9"}, ["derivation"])
     assert "one picture may take" in screen.sentences[0]
     assert screen.fold("derivation")["steps"]["formulas"]

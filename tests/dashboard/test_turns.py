@@ -15,7 +15,7 @@ SMALL, LARGE = 250, 1000
 @pytest.fixture
 def room(monkeypatch):
     """Threads for other visitors."""
-    monkeypatch.setattr(turns, "ALLOWANCES", (100, 200, 300, 400, 500))
+    monkeypatch.setattr(turns, "ALLOWANCES", (100, 200, 300, 400, 500, 600))
     monkeypatch.setattr(turns, "_LONGEST_PAUSE", 100)
     with ThreadPoolExecutor(3) as pool:
         yield pool
@@ -62,6 +62,27 @@ def test_a_first_picture_waits_for_another_but_not_for_what_follows_it(room):
         newcomer.result(30)
 
 
+def test_a_first_experiment_goes_before_a_refinement_that_began_earlier(room):
+    begun, joined = threading.Event(), threading.Event()
+
+    def refine():
+        with working():
+            turns.delivered(refining=True)
+            turns.give_way()
+            begun.set()
+            assert joined.wait(30)
+            turns.give_way()
+
+    refinement = room.submit(refine)
+    assert begun.wait(30)
+    with working():
+        turns.delivered()
+        turns.give_way()
+        joined.set()
+        assert stands_still(refinement)
+    refinement.result(30)
+
+
 @pytest.mark.parametrize("seconds", [0, SMALL])
 def test_smaller_work_does_not_wait_for_a_large_job(room, seconds):
     with working(LARGE):
@@ -93,15 +114,15 @@ def test_a_large_job_pauses_for_smaller_ones_but_only_first_pictures_can_starve_
 
 
 def test_work_that_overstays_without_a_report_holds_nobody_up(room, monkeypatch):
-    monkeypatch.setattr(turns, "ALLOWANCES", (0.01, 200, 300, 400, 500))
+    monkeypatch.setattr(turns, "ALLOWANCES", (0.01, 200, 300, 400, 500, 600))
     with working():
         room.submit(visit).result(30)
 
 
 def test_work_that_was_thought_quick_sinks_line_by_line_and_is_cut_off(monkeypatch):
-    monkeypatch.setattr(turns, "ALLOWANCES", (0.0,) * 5)
+    monkeypatch.setattr(turns, "ALLOWANCES", (0.0,) * 6)
     with working():
-        for _ in range(4):
+        for _ in range(5):
             turns.give_way()
         with pytest.raises(turns.TooLongError):
             turns.give_way()

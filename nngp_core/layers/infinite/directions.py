@@ -47,7 +47,7 @@ def gaps(first: Directions, second: Directions, reflect: bool) -> tuple[Array, M
     shape, reflected = (len(first.rows), len(second.rows)), NO_PAIRS
     if first.rows.shape[1] == 1:  # All are parallel or opposite, and all would need refining.
         gap, reflected = np.empty(shape), np.empty(shape, bool) if reflect else NO_PAIRS
-        _from_signs(first.rows, second.rows, gap, reflected)
+        _from_signs(np.sign(first.rows[:, 0]), np.sign(second.rows[:, 0]), gap, reflected)
     else:
         gap = first.rows @ second.rows.T
         if _from_dots(first.inverse_length, second.inverse_length, gap):
@@ -75,10 +75,9 @@ def _lengths(x: Array, inverse_length: Array, log_rms: Array) -> bool:
 
 
 @compiled
-def _from_signs(x: Array, x2: Array, gap: Array, reflected: Mask) -> None:
-    signs = np.sign(x2[:, 0])
-    for i in range(len(x)):
-        sign, row = np.sign(x[i, 0]), gap[i]
+def _from_signs(own_signs: Array, signs: Array, gap: Array, reflected: Mask) -> None:
+    for i in range(len(own_signs)):
+        sign, row = own_signs[i], gap[i]
         if reflected.size:
             mask = reflected[i]
             for j in range(len(signs)):

@@ -20,7 +20,7 @@ from nngp_core.activations.pairs import NO_PAIRS, UNWANTED, Mask, Tile
 from nngp_core.typing import Array
 
 # A band of about this many pairs goes through a run of layers while it is still in the cache.
-_BAND_ENTRIES = 2**17
+_BAND_ENTRIES = 2**18
 # A watcher gets the chance to stop the work after so many steps, or so many pairs times steps. At
 # its dearest a pair's step takes a microsecond or two.
 _STEPS_PER_REPORT, _PAIRS_PER_REPORT = 64, 2**17
@@ -222,7 +222,7 @@ def carry(steps: Sequence[Step], gaps: Gaps, *, keep: bool = False) -> Gaps:
             if fill is not None:
                 fill(band)
             apply(pointwise, band)
-        if mixing is not None and gaps.gap.size >= _BAND_ENTRIES // 4:
+        if mixing is not None and gaps.gap.size >= _BAND_ENTRIES // 8:
             progress.report(0.0)
     return gaps
 

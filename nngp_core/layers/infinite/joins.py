@@ -65,7 +65,9 @@ def join(recursion: Recursion, first: Recursion, second: Recursion, joint: Joint
 
     # Where neither path mixes pairs, a band goes through both while it is cached.
     mixes = any(isinstance(step, Mixing) for step in first.steps + second.steps)
-    step = Mixing(first.sides, read) if mixes else Pointwise(apply, trace)
+    # A first path with no steps ends in the old pairs themselves, which must then be left alone.
+    lag = 0 if first.steps and first.sides == recursion.sides else None
+    step = Mixing(first.sides, read, lag) if mixes else Pointwise(apply, trace)
     recursion.add(step, joint.log_sd, nbytes=joint.nbytes + first.nbytes + second.nbytes)
     recursion.exact = first.exact and second.exact
     recursion.widths, recursion.reflected = first.widths, first.reflected

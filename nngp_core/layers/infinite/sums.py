@@ -71,20 +71,27 @@ def sum_of_two(log_first: Array, log_second: Array | float) -> tuple[Array, Arra
     return fractions[:, 0], log_sum[0]
 
 
-@compiled
 def repeated_sums(
     log_sd: Array, log_gain: float, log_bias: float, times: int
 ) -> tuple[Array, Array]:
     """Repeat s′² = (gain s)² + bias². Return the fractions, (times, 2, points), and log s′."""
-    count, both = len(log_sd), np.arange(2).reshape(2, 1)
+    count = len(log_sd)
     terms, fractions = np.full((2, count), log_bias), np.empty((times, 2, 1, count))
-    log_sum = log_sd.copy().reshape(1, count)
-    power, start, stop = np.array([2, 0, 1])  # For literals, `_fill` would be compiled again.
-    for time in range(times):
-        for j in range(count):
+    log_sum = log_sd[None].copy()
+    _repeat(log_gain, (terms, _BOTH, 2, 0, 1), fractions, log_sum)
+    return fractions[:, :, 0], log_sum[0]
+
+
+@compiled
+def _repeat(
+    log_gain: float, sums: tuple[Array, Indices, int, int, int], fractions: Array, log_sum: Array
+) -> None:
+    """Fill in arrays that were made outside: making them here would double the time to compile."""
+    terms, members, power, start, stop = sums
+    for time in range(len(fractions)):
+        for j in range(terms.shape[1]):
             terms[0, j] = log_sum[0, j] + log_gain
-        _fill(terms, both, power, start, stop, fractions[time], log_sum)
-    return fractions.reshape(times, 2, count), log_sum[0]
+        _fill(terms, members, power, start, stop, fractions[time], log_sum)
 
 
 def sum_of_terms(log_sd: Array, members: Indices, power: int) -> tuple[Array, Array]:
@@ -116,11 +123,12 @@ def _fill(
     log_sum: Array,
 ) -> None:
     terms, inputs = len(members), log_sd.shape[1]
-    absent, total = np.full(inputs, -np.inf), np.empty(inputs)
+    absent, total = np.empty(inputs), np.empty(inputs)
     for output in range(start, stop):
         # Sizes are taken relative to the largest term, so that no scale overflows.
         peak = log_sum[output]
-        peak[:], total[:] = -np.inf, 0.0
+        for j in range(inputs):
+            absent[j], peak[j], total[j] = -np.inf, -np.inf, 0.0
         for k in range(terms):
             logs = log_sd[members[k, output]] if members[k, output] >= 0 else absent
             for j in range(inputs):
