@@ -19,9 +19,9 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from pages import COURSE
 
 ROUTER = Path(__file__).parents[1] / "app.py"
-CHROMIUM = next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-)
+# The first is Chromium without its windows, and takes a fifth less of the processor.
+_CHROMIUMS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
+CHROMIUM = next(filter(None, map(shutil.which, _CHROMIUMS)), None)
 PROJECTOR = (1366, 768)
 PHONE = (390, 844)
 
@@ -40,6 +40,8 @@ PIXEL = f"""async ([figure, ...point]) => {{
 }}"""
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# Without windows, letters would otherwise be spaced unevenly.
+_TYPE = "--font-render-hinting=none"
 
 
 def free_port() -> int:
@@ -117,7 +119,7 @@ def chromium() -> Iterator[Browser]:
     if CHROMIUM is None:
         raise RuntimeError("Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*_QUIET, _TYPE])
         try:
             yield browser
         finally:

@@ -12,6 +12,8 @@ from nngp_core.bayes.population import BLOCKS
 
 # Runs share arrays up to about this many values: fewer waste NumPy's calls, more leave the cache.
 _VALUES_AT_ONCE = 2**19
+# Fewer networks than this are not shared out among threads.
+_FEWEST_TO_SHARE = 64
 # Seconds on one core, roughly, for a normal draw, a unit's value, a multiply-add in a matrix
 # product, an entry of a factor in an update, and an entry in a factorisation.
 _DRAW, _VALUE, _PRODUCT, _UPDATE, _FACTORISE = 2e-8, 4e-9, 1e-10, 4e-9, 2e-8
@@ -56,10 +58,8 @@ class Effort:
     @property
     def runs_at_once(self) -> int:
         """How many runs make one task. The number of cores has no say, or the draws would vary."""
-        each = self.particles * self._values
-        if self.runs * each <= _VALUES_AT_ONCE // 8:  # So small a job is mostly calls.
-            return self.runs
-        return max(1, min(self.runs // 4, _VALUES_AT_ONCE // each))
+        tasks = 4 if self.runs * self.particles >= _FEWEST_TO_SHARE else 1
+        return max(1, min(self.runs // tasks, _VALUES_AT_ONCE // (self.particles * self._values)))
 
     @property
     def pilot_particles(self) -> int:

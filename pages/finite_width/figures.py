@@ -40,7 +40,9 @@ def posteriors(process: Fit, real: Real | None) -> Figure:
     """Picture both means and bands."""
     traces = belief(process.x, process.mean, process.sd, THEORY, "infinite width")
     if real:
-        traces += belief(process.x, real.mean, real.sd, EXPERIMENT, real.evidence.label)
+        traces += belief(
+            process.x, real.mean, real.sd, EXPERIMENT, f"width {real.width}{real.caveat}"
+        )
     x, y = process.axes
     return figure(*traces, observed(*process.points.T), title="Mean ± 2 sd", x=x, y=y, grow=1.5)
 
@@ -85,6 +87,7 @@ def kink_density(problem: Problem, process: Fit, real: Real | None) -> Figure:
 def against_width(process: Fit, reals: Sequence[Real], chosen: int) -> list[Figure]:
     """Picture the distance from the process, and the evidence, at each width sampled so far."""
     widths = np.array([real.width for real in reals])
+    name = f"real network{reals[0].caveat if reals else ''}"
     readings = [distance(real, process) for real in reals], [real.evidence for real in reals]
     (far, far_error), (evidence, error) = (
         np.array([(one.value, one.error) for one in row], float).reshape(-1, 2).T
@@ -101,7 +104,7 @@ def against_width(process: Fit, reals: Sequence[Real], chosen: int) -> list[Figu
     return [
         figure(
             line(_WIDTH_SPAN, [1, 1], GUIDE, "one sd", width=2),
-            points(widths, far, EXPERIMENT, "real network", size=12, error=far_error),
+            points(widths, far, EXPERIMENT, name, size=12, error=far_error),
             title="Distance from the process",
             x=x,
             y=axis("between the means, in sd", log=True),
@@ -110,7 +113,7 @@ def against_width(process: Fit, reals: Sequence[Real], chosen: int) -> list[Figu
         figure(
             line(_WIDTH_SPAN, [process.log_evidence] * 2, THEORY, "infinite width"),
             points(
-                *(widths[shown], evidence[shown], EXPERIMENT, "real network"),
+                *(widths[shown], evidence[shown], EXPERIMENT, name),
                 size=12,
                 error=error[shown],
             ),

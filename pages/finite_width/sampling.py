@@ -87,6 +87,8 @@ class Real:
     sample_kinks: Array
     #: The kinks of many more.
     kinks: Array
+    #: Ends its name in a legend: "", or the word that it is rough.
+    caveat: str
 
 
 @cached(128)
@@ -126,17 +128,20 @@ def _on_grid(
             return problem.data.x.from_model(-biases / weights[:, 0])
 
     at, scale = posterior.predict(x), problem.data.y
-    name = f"width {width}{', rough' if rough else ''}"
+    caveat = ", rough" if rough else ""
     return Real(
         width=width,
         mean=scale.from_model(at.mean),
         sd=scale.unit * np.sqrt(at.variance),
         mean_error=scale.unit * at.mean_error,
-        evidence=Reading(name, posterior.log_evidence, posterior.log_evidence_error),
+        evidence=Reading(
+            f"width {width}{caveat}", posterior.log_evidence, posterior.log_evidence_error
+        ),
         runs_agree=posterior.runs_agree,
         samples=scale.from_model(posterior.sample(x, _CURVES, problem.seed)),
         sample_kinks=kinks(_CURVES),
         kinks=kinks(min(_UNITS_COUNTED // width, 64 if rough else 512)),
+        caveat=caveat,
     )
 
 

@@ -65,7 +65,7 @@ def guesses(problem: Problem, width: int, updates: int, grid: Array) -> list[Gue
 def pictures(process: Fit, seen: Problem, found: list[Guess], real: Real | None) -> list[Figure]:
     """Picture each guess over the real network, and then the ratio of their bands."""
     grid, (x, y), table = process.x, process.axes, np.array(seen.points)
-    truth = belief(grid, real.mean, real.sd, EXPERIMENT, "true") if real else []
+    truth = belief(grid, real.mean, real.sd, EXPERIMENT, f"true{real.caveat}") if real else []
     means = {g.moments: belief(grid, g.mean, g.sd, _ROLES[g.moments], "TAGI") for g in found}
     figures = [
         figure(

@@ -22,8 +22,8 @@ RELATIVE_STEP = 0.1
 TOLERANCE = 1e-7
 _MOST_STEPS = 2000
 _LONGEST_SECONDS = 2.0
-#: A first look is at networks no wider than this, after at most so many seconds' steps.
-FIRST_WIDTH, FIRST_SECONDS = 64, 0.015
+#: Of steps, for a first look.
+FIRST_SECONDS = 0.015
 # Networks are trained from the start to the first of these times that is late enough. A drag of
 # the time then mostly finds its answer, and a drag of any other slider trains no further than that.
 _HORIZONS = (10.0, 100.0, math.inf)
@@ -46,6 +46,11 @@ def until(
     reached, losses, outputs = _trained(network, points, times, width, seed, first, seconds)
     distinct, rows = np.unique(reached[: index + 1], return_index=True)
     return History(distinct, losses[rows], outputs[index - first])
+
+
+def first_width(network: Network, width: int) -> int:
+    """Return the width for a first look."""
+    return min(width, 256 if network.depth == 1 else 64)
 
 
 def affordable(network: Network, width: int) -> tuple[int, str]:

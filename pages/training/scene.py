@@ -87,7 +87,9 @@ def read_at(settings: Settings) -> int:
     return int(np.abs(GRID - settings[READ_AT]).argmin())
 
 
-def readings(trained: Spread, posterior: Spread, history: History | None, at: int) -> list[Reading]:
+def readings(
+    trained: Spread, posterior: Spread, history: History | None, at: int, remark: str = ""
+) -> list[Reading]:
     """Return each distribution's mean and spread at one place on `GRID`."""
     where = f"{round(GRID[at], 1):zg}".replace("-", "−")
     found = [
@@ -99,7 +101,7 @@ def readings(trained: Spread, posterior: Spread, history: History | None, at: in
     ]
     if history is not None:
         mean = sample_mean(history.outputs[:, at])
-        label = f"mean of {len(history.outputs)} real networks"
+        label = f"mean of {len(history.outputs)} real networks{remark}"
         found.insert(2, Reading(label, float(mean.value), float(mean.standard_error), scale=1))
     return found
 

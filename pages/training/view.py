@@ -25,7 +25,7 @@ def scenes(settings: Settings) -> Iterator[Scene]:
     width, excuse = descent.affordable(network, settings[WIDTH])
     notes = scene.misfit(network, points), excuse if settings.view == "descent" else ""
 
-    def picture(history: scene.History | None, width: int) -> Scene:
+    def picture(history: scene.History | None, width: int, remark: str = "") -> Scene:
         real = scene.real_traces(history, time, width)
         title, data = scene.title(time), np.array(points)
         functions = draw.functions(trained, posterior, data, real, title, scene.GRID[at])
@@ -36,14 +36,14 @@ def scenes(settings: Settings) -> Iterator[Scene]:
             beside = draw.spreads(trained, posterior)
         return Scene(
             [editing(functions, POINTS, points), beside],
-            scene.readings(trained, posterior, history, at),
+            scene.readings(trained, posterior, history, at, remark),
             note=" ".join(notes).strip(),
             snippet=snippet(settings, points, width if history else None),
         )
 
     yield picture(None, width)
     if settings.view == "descent":
-        narrow, seed = min(width, descent.FIRST_WIDTH), settings[SEED]
+        narrow, seed = descent.first_width(network, width), settings[SEED]
         first = descent.until(network, points, time, narrow, seed, descent.FIRST_SECONDS)
-        yield picture(first, narrow)
+        yield picture(first, narrow, " (rough)")
         yield picture(descent.until(network, points, time, width, seed), width)

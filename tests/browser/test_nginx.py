@@ -25,7 +25,8 @@ esac
 exec {nginx} "$@"
 """
 AS_ON_MACOS = """
-import resource
+import resource, signal
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests themselves may run under nohup.
 resource.setrlimit(resource.RLIMIT_NOFILE, (256, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
 from nngp_dashboard.command.cli import app
 app()

@@ -42,7 +42,7 @@ def test_the_second_scene_has_an_experiment_as_the_queue_supposes(name):
     [
         ("images", "trained for 36 steps"),
         ("finite_width", "width 8, rough"),
-        ("training", "real, width 64"),
+        ("training", "real, width 256"),
         ("feature_learning", "real, width 128, at t = "),
     ],
 )

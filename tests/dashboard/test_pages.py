@@ -14,6 +14,7 @@ from pages.feature_learning import line, payoff, transfer
 from pages.finite_width import sampling
 from pages.finite_width import view as finite_width
 from pages.generalisation import learning, spectrum
+from pages.images import trials
 from pages.playground import descent, theory
 
 VIEWS = [
@@ -131,6 +132,7 @@ def test_every_setting_gives_a_picture_or_a_sentence(open_page, monkeypatch, pag
         monkeypatch.setattr(turns, "ALLOWANCES", (0.04, 0.15, 0.3, 0.5, 1.0, 2.0))
     monkeypatch.setattr(descent, "_LONGEST_SECONDS", 0.02)
     monkeypatch.setattr(theory, "SIDE", 5)
+    monkeypatch.setattr(trials, "STEPS", trials.FIRST_STEPS)
     monkeypatch.setattr(sampling, "LONGEST_SECONDS", 0.1)
     monkeypatch.setattr(signals, "LONGEST_SECONDS", 0.05)
     drawn = []

@@ -11,6 +11,9 @@ from nngp_dashboard.live import address, head
 from pages import finite_width, generalisation, moments, regression
 from pages.generalisation import learning, spectrum
 
+# A first look's runs may disagree, and the page then leaves its numbers out.
+pytestmark = pytest.mark.filterwarnings("ignore::nngp_core.bayes.DisagreementWarning")
+
 
 def following(page, link):
     return address.read(page, link).settings
@@ -32,12 +35,14 @@ def test_observations_edited_on_one_page_are_those_of_the_other():
     assert in_common & {"points", "signal", "length_scale"} == {"points", "signal"}
 
 
-@pytest.mark.filterwarnings("error::nngp_core.bayes.DisagreementWarning")
 @pytest.mark.parametrize(
     ("title", "lead"), [("Eight units beat infinity", (5, 20)), ("Two units lose", (-100, -10))]
 )
 def test_narrow_networks_win_and_lose_as_the_cards_say(title, lead):
-    infinite, finite, _ = numbers(finite_width, card(finite_width, title) | {"view": "posterior"})
+    link = card(finite_width, title) | {"view": "posterior"}
+    *_, scene = finite_width.PAGE.scenes(following(finite_width.PAGE, link))
+    infinite, finite, _ = (reading.value for reading in scene.readings)
+    assert not scene.note, "the runs disagree"
     assert lead[0] < finite - infinite < lead[1]
 
 
