@@ -136,7 +136,9 @@ def main(
         troubles = [pool.submit(_keep_busy, address, end)] if heavy else []
         troubles += [pool.submit(_kill, cookie, full + seconds / 2)] if kill else []
         memory = _memory(attending)
-        crowd = [move for student in attending for move in student.result() if move.at >= full]
+        crowd, displaced = list[Move](), list[Move]()
+        for student, moves in zip(students, attending, strict=True):
+            (displaced if student.lost else crowd).extend(m for m in moves.result() if m.at >= full)
         for trouble in troubles:
             trouble.result()
         # Before and after, because a machine's speed drifts.
@@ -152,7 +154,11 @@ def main(
     if others := [place for place in lost if not (kill and place == cookie)]:
         raise SystemExit(f"{len(others)} connections to a living process were lost")
     if kill:
-        print(f"The {len(lost)} visitors of the killed process came back to their own links.")
+        high, worst = _milliseconds(displaced, 95, 100)
+        print(f"Not in the table: the {len(lost)} visitors of the killed process. All came back to")
+        print(
+            f"their own links, with a 95th percentile of {high:.0f} ms, and at worst {worst:.0f}."
+        )
     fifths = ", ".join(f"{np.median(part):.0f}" for part in np.array_split(memory, 5))
     print(f"Memory in each fifth of the run: {fifths} MB; at most {memory.max():.0f} MB.")
     whole = [move for move in crowd if move.digest]

@@ -15,15 +15,17 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
+from urllib.error import HTTPError
 from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
-from websockets import ConnectionClosed
+from websockets import ConnectionClosed, InvalidStatus
 
 from nngp_dashboard.course.pages import Page
 from scripts.socket_visitor import Screen, SocketVisitor, seat, visiting
 
 PAUSE, MOVES_A_PAGE = 2.0, 15
+_RETRY = 1.0
 _HABITS = ("", "derivation", "", "exercises", "", "snippet")
 
 
@@ -114,10 +116,10 @@ class Student:
     def _open(self, tab: ExitStack, page: Page, chosen: dict[str, str]) -> SocketVisitor:
         link = f"{page.url}?{urlencode(chosen)}"
         while True:
-            visitor = tab.enter_context(visiting(self.address, link, self.cookie))
             try:
+                visitor = tab.enter_context(visiting(self.address, link, self.cookie))
                 visitor.first_picture()
-            except ConnectionClosed:
+            except (ConnectionClosed, InvalidStatus):
                 self._reseat()
             else:
                 return visitor
@@ -125,7 +127,11 @@ class Student:
     def _reseat(self) -> None:
         """Ask for the server again, as a browser does when it has lost it."""
         self.lost.append(self.cookie)
-        self.cookie = seat(self.address, self.cookie)
+        while True:
+            with suppress(HTTPError):
+                self.cookie = seat(self.address, self.cookie)
+                return
+            time.sleep(_RETRY)
 
 
 def _near_default(slider: dict[str, Any], now: str, rng: random.Random) -> str:

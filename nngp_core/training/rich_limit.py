@@ -81,6 +81,7 @@ def mean_field(
     richness: float = 1.0,
     *,
     particles: int | None = None,
+    check_steps: bool = True,
     rng: Seed = 0,
 ) -> MeanField:
     """Return the limit of `gradient_descent(…, richness=γ₀)` as one hidden layer grows wide.
@@ -92,7 +93,8 @@ def mean_field(
 
     The limit is not random, but is computed from so many `particles`, a power of two. More of
     them also take shorter steps. The default is 16,384, or 65,536 if `standard_error` would be
-    above 0.2% of the largest y.
+    above 0.2% of the largest y. Without `check_steps` it takes half as long, and `standard_error`
+    leaves out the error of the time steps, which can be as large as the rest.
 
     >>> from nngp_core import Network
     >>> limit = mean_field(Network(), [-1.0, 1.0], [1.0, 1.0], [0.0, 1.0], [0, 100], richness=4.0)
@@ -119,7 +121,7 @@ def mean_field(
     scale = math.sqrt(progress.aside(network.ntk.diag)(x).max())
     richness = resolvable(_checks.non_negative("richness", richness), y, scale)
     for count in _PARTICLES if particles is None else [_power_of_two(particles)]:
-        limit = _solve(layers, x, y, x_new, times, richness, count, generator)
+        limit = _solve(layers, x, y, x_new, times, richness, count, check_steps, generator)
         if limit.standard_error.max() <= _AIM * np.abs(y).max():
             break
     return limit
@@ -141,6 +143,7 @@ def _solve(
     times: Array,
     richness: float,
     count: int,
+    check_steps: bool,
     generator: np.random.Generator,
 ) -> MeanField:
     (n, d), m = x.shape, len(x_new)
@@ -167,10 +170,12 @@ def _solve(
         for (state, lengths), lazy_error in zip(
             flow.through(start, times), lazy_errors, strict=True
         ):
-            finer, raw = flow.in_half_steps(finer, lengths), predict(state)
+            raw = predict(state)
             each = raw - lazy_error / (1 + (flow.distance(start, state) / _MEMORY) ** 2)
-            mean, scatter = each.mean(axis=0), each.std(axis=0, ddof=1) / math.sqrt(_SETS)
-            error = np.hypot(scatter, predict(finer)[0] - raw[0])
+            mean, error = each.mean(axis=0), each.std(axis=0, ddof=1) / math.sqrt(_SETS)
+            if check_steps:
+                finer = flow.in_half_steps(finer, lengths)
+                error = np.hypot(error, predict(finer)[0] - raw[0])
             rows.append(
                 (mean[:m], error[:m], np.mean((mean[m:] - y) ** 2) / 2, np.hstack(list(state)).T)
             )

@@ -45,6 +45,8 @@ class Moment:
     row: int
     width: int
     limit: MeanField
+    #: Whether that is only a sketch, whose numbers are not to be quoted.
+    sketched: bool
     real: Real | None = None
 
     @property

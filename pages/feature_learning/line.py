@@ -77,11 +77,11 @@ class Real(NamedTuple):
 
 
 @cached(16)
-def limit(task: Task, particles: int) -> MeanField:
-    """Return the mean-field limit on `GRID`."""
+def limit(task: Task, particles: int, *, sketch: bool = False) -> MeanField:
+    """Return the mean-field limit on `GRID`. A `sketch` does not know all of its error."""
     with heavy.job("Moving the particles", 0.05 + particles * len(task.points) * 3e-5):
         problem = task.network, task.x, task.y, GRID, task.times
-        return mean_field(*problem, task.richness, particles=particles)
+        return mean_field(*problem, task.richness, particles=particles, check_steps=not sketch)
 
 
 def limit_units(found: MeanField, row: int) -> Units:

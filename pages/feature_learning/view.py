@@ -29,20 +29,21 @@ def scenes(settings: Settings) -> Iterator[Scene]:
         return Scene(shown, readings, height=340, note=note, snippet=code)
 
     task, (rough, fine) = Task.of(settings), line.PARTICLES
-    now = Moment(task, task.times.index(settings[TIME]), settings[WIDTH], line.limit(task, rough))
+    sketch = line.limit(task, rough, sketch=True)
+    now = Moment(task, task.times.index(settings[TIME]), settings[WIDTH], sketch, sketched=True)
     yield scene(now)
     now = replace(now, real=line.real(task, now.width, settings[SEED], line.FIRST_STEPS))
     yield scene(now)
     if now.real and now.real.reached[-1] < task.times[-1]:
         now = replace(now, real=line.real(task, now.width, settings[SEED], line.MOST_STEPS))
         yield scene(now, _stopped(now))
-    yield scene(replace(now, limit=line.limit(task, fine)), _stopped(now))
+    yield scene(replace(now, limit=line.limit(task, fine), sketched=False), _stopped(now))
 
 
 def _function(now: Moment) -> Picture:
     limit, at = now.limit, (now.row, READ_AT)
     where = f"at x = {GRID[READ_AT]:g}: mean field".replace("-", "−")
-    readings = [_reading(where, limit.outputs[at], limit.standard_error[at])]
+    readings = [_of_limit(now, _reading(where, limit.outputs[at], limit.standard_error[at]))]
     if now.real:
         readings.append(_measured(now, now.real.outputs[now.row, :, READ_AT]))
     readings.append(Reading("NTK", line.lazy(now.task)[0][at], scale=1))
@@ -57,7 +58,7 @@ def _units(now: Moment) -> Picture:
     start, limit = (float(share_at_data(*limit_units(now.limit, row), x)) for row in (0, now.row))
     readings = [
         Reading("strength within 0.1 of an example: at first", start),
-        Reading("mean field", limit),
+        _of_limit(now, Reading("mean field", limit)),
     ]
     if now.real:
         readings.append(_measured(now, share_at_data(*now.real_units(now.row), x)))
@@ -68,11 +69,17 @@ def _kernel(now: Moment) -> Picture:
     net, rows = now.task.network, (0, now.row)
     limit = (own_kernel(net, *limit_units(now.limit, row)[:2], GRID) for row in rows)
     label = "change of the kernel, over its first size: mean field"
-    readings = [Reading(label, float(change(*limit)))]
+    readings = [_of_limit(now, Reading(label, float(change(*limit))))]
     if now.real:
         real = (own_kernel(net, *now.real_units(row)[:2], GRID) for row in rows)
         readings.append(_measured(now, change(*real)))
     return figures.kernels(now), readings
+
+
+def _of_limit(now: Moment, reading: Reading) -> Reading:
+    """Return a number of the limit; of a sketch, only its first decimal."""
+    about = f"about {reading.value:z.1f}".replace("-", "−")
+    return Reading(reading.label, about) if now.sketched else reading
 
 
 def _measured(now: Moment, each: Array) -> Reading:

@@ -80,6 +80,10 @@ def test_a_visitor_keeps_to_one_of_several_processes_and_outlives_it(browser, re
         cookies = visitor.tab.context.cookies()
         return next(int(one["value"]) for one in cookies if one["name"].startswith("nngp_process"))
 
+    def kill(port):
+        children = psutil.Process().children(recursive=True)
+        next(child for child in children if f"--server.port={port}" in child.cmdline()).kill()
+
     require(NGINX, "nginx")
     with driver.servers(2) as address:
         visitor = driver.Visitor(browser, address)
@@ -89,8 +93,13 @@ def test_a_visitor_keeps_to_one_of_several_processes_and_outlives_it(browser, re
         picture = visitor.figures()
         assert (visitor.query(), process_of(visitor), visitor.faults) == ({"depth": "4"}, first, [])
 
-        children = psutil.Process().children(recursive=True)
-        next(child for child in children if f"--server.port={first}" in child.cmdline()).kill()
+        # An open tab waits for the new process. A reload does not.
+        kill(first)
+        visitor.slide("depth")
+        assert (visitor.query(), process_of(visitor)) == ({"depth": "5"}, first)
+        assert visitor.figures() != picture
+        picture = visitor.figures()
+        kill(first)
         visitor.reload()
         assert visitor.figures() == picture
         assert process_of(visitor) != first

@@ -253,3 +253,10 @@ def test_divergence_is_named_and_never_nan():
 def test_refusals_name_the_cause(call, cause):
     with pytest.raises(Refusal, match=cause):
         call()
+
+
+def test_unchecked_steps_give_the_same_limit_with_a_smaller_error():
+    problem = Network(), [-1.0, 0.5, 1.0], [1.0, -0.5, 1.0], [0.0, 2.0], [1.0, 30.0]
+    checked, quick = (mean_field(*problem, particles=128, check_steps=c) for c in (True, False))
+    np.testing.assert_array_equal(quick.outputs, checked.outputs)
+    assert (quick.standard_error < checked.standard_error).all()
