@@ -57,11 +57,12 @@ def server(
     base: str = "",
     environment: Mapping[str, str] | None = None,
     port: int = 0,
+    streamlit: Sequence[str] = ("-m", "streamlit"),
 ) -> Iterator[str]:
     """Run a Streamlit server that has served nothing yet, and yield its address."""
     port = port or free_port()
     options = {"address": "127.0.0.1", "port": port, "headless": "true", "baseUrlPath": base}
-    command = [sys.executable, "-m", "streamlit", "run", str(script)]
+    command = [sys.executable, *streamlit, "run", str(script)]
     command += [f"--server.{name}={value}" for name, value in options.items()]
     address = f"http://127.0.0.1:{port}/{base}".rstrip("/")
     # Python looks for modules in the working folder first, and Streamlit for its settings.

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from scripts import driver
+from tests import small_experiments
 
 # Notes, in every frame from now on, how many plots stand where, and whether all are drawn.
 _WATCH = """() => {
@@ -59,7 +60,7 @@ def browser(require):
 @pytest.fixture(scope="session")
 def address():
     """A server that tests share. It has a base path, as it would behind a proxy."""
-    with driver.server(base="nngp") as address:
+    with driver.server(base="nngp", streamlit=[small_experiments.__file__]) as address:
         yield address
 
 

@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 from nngp_core import Network
 from nngp_dashboard.live.take_home import View, as_figure
 from pages import PAGES
+from tests.small_experiments import shrink
 
 _OWN = r"^data:|^blob:|\.html$"
 
@@ -36,8 +37,10 @@ def open_offline(tab, path):
     tab.wait_for_selector("html[data-link]")
 
 
+@pytest.mark.filterwarnings("ignore::nngp_core.bayes.DisagreementWarning")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_page_opens_offline_with_its_own_figures_and_numbers(tab, tmp_path, page):
+def test_a_page_opens_offline_with_its_own_figures_and_numbers(tab, tmp_path, monkeypatch, page):
+    shrink(monkeypatch)
     view = View.of(f"https://example.org/{page.url}", PAGES)
     (path := tmp_path / "view.html").write_text(as_figure(view), "utf-8")
     open_offline(tab, path)

@@ -9,13 +9,10 @@ from nngp_dashboard.work import turns
 from pages import PAGES
 from pages.architectures import signals
 from pages.depth import accuracy_map
-from pages.double_descent import curves
-from pages.feature_learning import line, payoff, transfer
 from pages.finite_width import sampling
-from pages.finite_width import view as finite_width
-from pages.generalisation import learning, spectrum
 from pages.images import trials
 from pages.playground import descent, theory
+from tests.small_experiments import shrink
 
 VIEWS = [
     pytest.param(page, view, id=f"{page.name}-{view}")
@@ -29,27 +26,14 @@ PRESETS = [
 ]
 
 
-# Two runs, as set below, cannot agree. The cards are tested with all their runs elsewhere.
+# Two runs, as here, cannot agree. The cards are tested with all their runs elsewhere.
 pytestmark = pytest.mark.filterwarnings("ignore::nngp_core.bayes.DisagreementWarning")
 
 
 @pytest.fixture(autouse=True)
 def small_experiments(monkeypatch):
-    monkeypatch.setattr(finite_width, "WIDTHS", (1,))
-    monkeypatch.setattr(sampling, "RUNS", 2)
-    monkeypatch.setattr(learning, "FIRST_TRIALS", 2)
-    monkeypatch.setattr(learning, "TRIALS", 2)
-    monkeypatch.setattr(signals, "NETWORKS", 3)
-    monkeypatch.setattr(spectrum, "BUDGET", 0)
-    monkeypatch.setattr(spectrum, "FEWEST", 2)
-    monkeypatch.setattr(curves, "TRIALS", (2, 2))
-    monkeypatch.setattr(line, "PARTICLES", (64, 64))
-    monkeypatch.setattr(line, "FIRST_STEPS", 20)
-    monkeypatch.setattr(line, "MOST_STEPS", 300)
-    monkeypatch.setattr(payoff, "TRIALS", 2)
-    monkeypatch.setattr(payoff, "MOST_STEPS", 10)
-    monkeypatch.setattr(transfer, "RUNS", 2)
-    monkeypatch.setattr(transfer, "STEPS", 5)
+    shrink(monkeypatch)
+    monkeypatch.setattr("pages.feature_learning.line.PARTICLES", (64, 64))  # Exercises need more.
 
 
 def assert_sound(screen, query):
