@@ -156,7 +156,8 @@ def _stand(run: _Run, seconds_left: float) -> None:
             return
         jobs = "one job" if len(ahead) == 1 else f"{len(ahead)} jobs"
         run.waiting(f"waiting for {jobs} ahead of yours" if ahead else "")
-        soonest = min(other.ends for other in before) - monotonic()
+        # Only the first in a line watches the other lines: a crowd that woke for each would cost.
+        soonest = min(other.ends for other in ahead or before) - monotonic()
         run.called.wait(min(soonest, _GLANCE))
 
 
