@@ -103,12 +103,16 @@ class Student:
                 chosen[name] = _near_default(slider, chosen.get(name, slider["value"]), rng)
                 move = Move(page, start, f"{page.url}?{urlencode(chosen)}")
                 due = max(due, start) + self.pause
+                session = visitor.screen.panel["session"]
                 try:
                     visitor.move({name: chosen[name]}, [fold] if fold else [])
                     _watch(visitor, move, due)
                 except ConnectionClosed:
                     self._reseat()
                     _watch(visitor := self._open(tab, page, chosen), move, due)
+                else:
+                    if visitor.screen.panel["session"] != session:
+                        raise SystemExit(f"{move.link} was answered for another session")
                 if dict(parse_qsl(shown := visitor.screen.panel["query"])) != chosen:
                     raise SystemExit(f"a visitor chose {chosen} but was shown {shown}")
                 yield move

@@ -127,7 +127,6 @@ def _configuration(address: str, port: int, ports: Sequence[int]) -> str:
         return f"upstream {name} {{ {' '.join(servers)} }}"
 
     upstreams = [upstream("any", ports), *(upstream(f"at{inner}", [inner]) for inner in ports)]
-    upstreams += [f"upstream only{one} {{ server {_LOOPBACK}:{one}; }}" for one in ports]
     shipped = (SITE / "deploy" / "nginx.conf").read_text()
     return _Configuration(Path(__file__).with_suffix(".conf").read_text()).substitute(
         address=f"[{address}]" if ":" in address else address,
@@ -137,7 +136,7 @@ def _configuration(address: str, port: int, ports: Sequence[int]) -> str:
         files=open_files.raise_limit(),
         upstreams="\n".join(upstreams),
         routes=" ".join(f"{inner} at{inner};" for inner in ports),
-        own_routes=" ".join(f"{inner} only{inner};" for inner in ports),
+        own_routes=" ".join(f"{inner} {_LOOPBACK}:{inner};" for inner in ports),
     )
 
 

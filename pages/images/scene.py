@@ -76,14 +76,11 @@ def widths(
         readings += [_accuracy(f"{how} at width {width}", runs[width].test) for width in done[-1:]]
         return [accuracy, errors], readings + _setting(size, limit, jitter)
 
-    def trained(width: int, steps: int) -> trials.Training:
-        return trials.training(_trainable(network), images, size, width, seed, steps)
-
     yield picture(runs := {})
-    first = min(widest, _FIRST_WIDTH)
-    yield picture({first: trained(first, trials.FIRST_STEPS)}, _BRIEFLY)
+    narrow, first = _first_look(network, images, size, widest, seed)
+    yield picture({narrow: first}, _BRIEFLY)
     for width in ladder:
-        runs[width] = trained(width, trials.STEPS)
+        runs[width] = trials.training(_trainable(network), images, size, width, seed, trials.STEPS)
         yield picture(runs)
 
 
@@ -98,8 +95,7 @@ def growth(
     title, theory = f"More examples from {images.name}", _accuracies(sizes, by_size, THEORY, name)
     alone = figure(theory, title=title, x=x, y=_percent_axis(by_size, at_most=50))
     yield [alone], [_accuracy("NNGP", limit)]
-    narrow = min(width, _FIRST_WIDTH)
-    first = trials.training(_trainable(network), images, size, narrow, seed, trials.FIRST_STEPS)
+    narrow, first = _first_look(network, images, size, width, seed)
     rough = _accuracies([size], [first.test], EXPERIMENT, f"{_BRIEFLY}, width {narrow}")
     y = _percent_axis([*by_size, first.test], at_most=50)
     yield [figure(theory, rough, title=title, x=x, y=y)], [_accuracy("NNGP", limit)]
@@ -189,6 +185,14 @@ def shifts(network: Network, images: ImageSet, size: int, example: int) -> Itera
             gallery(np.array(moved * len(traces)), captions, len(moved), "One image, moved"),
         ]
         yield figures, list(readings)
+
+
+def _first_look(
+    network: Network, images: ImageSet, size: int, width: int, seed: int
+) -> tuple[int, trials.Training]:
+    """Return the width of a narrow network that has been trained briefly, and its answers."""
+    narrow, steps = min(width, _FIRST_WIDTH), trials.FIRST_STEPS
+    return narrow, trials.training(_trainable(network), images, size, narrow, seed, steps)
 
 
 def _trainable(network: Network) -> Network:

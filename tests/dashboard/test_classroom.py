@@ -23,10 +23,8 @@ HEAVY = "kernel?view=finite&activation=gelu&width=256&depth=10&networks=1000"
 @pytest.fixture(scope="module")
 def served():
     """The server's address and its process."""
-    others, port = set(psutil.Process().children()), driver.free_port()
-    command = [sys.executable, Path(__file__).with_name("endless_jobs.py"), "run", driver.ROUTER]
-    command += ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
-    with driver.running(command, address := f"http://127.0.0.1:{port}"):
+    others = set(psutil.Process().children())
+    with driver.server(streamlit=[str(Path(__file__).with_name("endless_jobs.py"))]) as address:
         (process,) = set(psutil.Process().children()) - others
         yield address, process
 

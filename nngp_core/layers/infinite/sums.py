@@ -87,7 +87,7 @@ def _repeat(
     log_gain: float, sums: tuple[Array, Indices, int, int, int], fractions: Array, log_sum: Array
 ) -> None:
     """Fill in arrays that were made outside: making them here would double the time to compile."""
-    terms, members, power, start, stop = sums
+    terms, members, power, start, stop = sums  # For literals, `_fill` would be compiled again.
     for time in range(len(fractions)):
         for j in range(terms.shape[1]):
             terms[0, j] = log_sum[0, j] + log_gain
@@ -124,11 +124,13 @@ def _fill(
 ) -> None:
     terms, inputs = len(members), log_sd.shape[1]
     absent, total = np.empty(inputs), np.empty(inputs)
+    for j in range(inputs):
+        absent[j] = -np.inf
     for output in range(start, stop):
         # Sizes are taken relative to the largest term, so that no scale overflows.
         peak = log_sum[output]
         for j in range(inputs):
-            absent[j], peak[j], total[j] = -np.inf, -np.inf, 0.0
+            peak[j], total[j] = -np.inf, 0.0
         for k in range(terms):
             logs = log_sd[members[k, output]] if members[k, output] >= 0 else absent
             for j in range(inputs):
